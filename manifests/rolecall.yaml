@@ -184,6 +184,9 @@ spec:
                   fieldPath: spec.nodeName
             - name: ROLECALL_CONFIG
               value: /etc/rolecall/rolecall.yaml
+            # This stands for --instance. An image that is rolled back ignores a variable, but would refuse a flag.
+            - name: ROLECALL_INSTANCE
+              value: "rolecall"
           readinessProbe:
             httpGet:
               path: /readyz
@@ -241,6 +244,23 @@ spec:
       expression: oldObject.spec.?taints.orValue([])
     - name: newTaints
       expression: object.spec.?taints.orValue([])
+    # The owned list names the keys that Rolecall added: a label by its key, and a taint as key:Effect. A listed key may
+    # be removed whatever `permit` now says, which is what lets a rollback take back what the newer rules added.
+    - name: oldOwned
+      expression: variables.oldAnnotations[?"rolecall.io/owned"].orValue("").split(",")
+    - name: newlyOwned
+      expression: >-
+        !("rolecall.io/owned" in variables.changedAnnotations) ? []
+        : variables.newAnnotations[?"rolecall.io/owned"].orValue("").split(",").filter(k, k != "" && !(k in variables.oldOwned))
+    - name: oldTaintIds
+      expression: variables.oldTaints.map(t, t.key + ":" + t.effect)
+    - name: newTaintIds
+      expression: variables.newTaints.map(t, t.key + ":" + t.effect)
+    # A key that joins the list is checked as a change would be. One that this write adds is checked as a change anyway.
+    - name: adoptedLabels
+      expression: variables.newlyOwned.filter(k, k in variables.oldLabels)
+    - name: adoptedTaints
+      expression: variables.newlyOwned.filter(k, k.contains(":") && k in variables.oldTaintIds).map(k, k.split(":"))
     # Removing the gate is always allowed, so it does not count as a change. Adding or altering it does.
     - name: changedTaints
       expression: >-
@@ -262,18 +282,35 @@ spec:
     - message: the agent may change only the labels in permit.labels
       reason: Forbidden
       expression: >-
-        variables.changedLabels.all(k, k.matches("^(?:node-role\\.kubernetes\\.io/.*|kubernetes\\.io/role)$"))
+        variables.changedLabels.all(k, k.matches("^(?:node-role\\.kubernetes\\.io/.*|kubernetes\\.io/role)$")
+        || (!(k in variables.newLabels) && k in variables.oldOwned))
     - message: the agent may change only the taints in permit.taints and permit.effects, and may not add the gate
       reason: Forbidden
       expression: >-
-        variables.changedTaints.all(t, t.key != "startup-taint.cluster-autoscaler.kubernetes.io/rolecall"
+        variables.changedTaints.all(t, (t.key != "startup-taint.cluster-autoscaler.kubernetes.io/rolecall"
         && t.key.matches("^(?:node-role\\.kubernetes\\.io/.*)$")
         && t.effect in ["NoSchedule","PreferNoSchedule"])
-    - message: control-plane roles change only on a node that has one or is in permit.controlPlaneNodes
+        || (t in variables.oldTaints && t.key + ":" + t.effect in variables.oldOwned))
+    - message: the agent may put on the owned list only keys that are on the Node
+      reason: Forbidden
+      expression: variables.newlyOwned.all(k, k in variables.newLabels || k in variables.newTaintIds)
+    - message: the agent may put on the owned list only the labels in permit.labels
+      reason: Forbidden
+      expression: >-
+        variables.adoptedLabels.all(k, k.matches("^(?:node-role\\.kubernetes\\.io/.*|kubernetes\\.io/role)$"))
+    - message: the agent may put on the owned list only the taints in permit.taints and permit.effects
+      reason: Forbidden
+      expression: >-
+        variables.adoptedTaints.all(t, t[0] != "startup-taint.cluster-autoscaler.kubernetes.io/rolecall"
+        && t[0].matches("^(?:node-role\\.kubernetes\\.io/.*)$")
+        && t[1] in ["NoSchedule","PreferNoSchedule"])
+    - message: the agent may change control-plane roles only on a node that has one or is in permit.controlPlaneNodes
       reason: Forbidden
       expression: >-
         !(variables.changedLabels.exists(k, k.lowerAscii() in variables.controlPlaneKeys)
-        || variables.changedTaints.exists(t, t.key.lowerAscii() in variables.controlPlaneKeys)
+        || variables.changedTaints.exists(t, t.key.lowerAscii() in variables.controlPlaneKeys
+        && !(t in variables.oldTaints && t.key + ":" + t.effect in variables.oldOwned))
+        || variables.adoptedTaints.exists(t, t[0].lowerAscii() in variables.controlPlaneKeys)
         || variables.newLabels[?"kubernetes.io/role"].orValue("").lowerAscii() in variables.controlPlaneRoles)
         || variables.isControlPlaneNode
     - message: the agent may change only the annotations under rolecall.io/
@@ -322,6 +359,44 @@ spec:
         && object.involvedObject.?name.orValue("") == variables.ownNode
 ---
 # Source: rolecall/templates/policy.yaml
+# The agent restores what its annotations say, so a kubelet that could write them could have it set any permitted key.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: rolecall-kubelets
+  labels:
+    app.kubernetes.io/name: rolecall
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConditions:
+    - name: from-a-kubelet
+      expression: '"system:nodes" in request.userInfo.?groups.orValue([])'
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        operations: [CREATE, UPDATE]
+        resources: [nodes, nodes/status]
+  variables:
+    - name: before
+      expression: 'oldObject == null ? {} : oldObject.metadata.?annotations.orValue({})'
+    - name: after
+      expression: object.metadata.?annotations.orValue({})
+    # A heartbeat changes no annotation, so it passes on this one cheap comparison, however many the Node has.
+    - name: untouched
+      expression: variables.before == variables.after
+  validations:
+    - message: a kubelet may not add or change the annotations under rolecall.io/
+      reason: Forbidden
+      expression: >-
+        variables.untouched || variables.after.all(k, !k.startsWith("rolecall.io/")
+        || (k in variables.before && variables.before[k] == variables.after[k]))
+    - message: a kubelet may not remove the annotations under rolecall.io/
+      reason: Forbidden
+      expression: variables.untouched || variables.before.all(k, !k.startsWith("rolecall.io/") || k in variables.after)
+---
+# Source: rolecall/templates/policy.yaml
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
@@ -343,4 +418,16 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
 spec:
   policyName: rolecall-events
+  validationActions: [Deny]
+---
+# Source: rolecall/templates/policy.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: rolecall-kubelets
+  labels:
+    app.kubernetes.io/name: rolecall
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: rolecall-kubelets
   validationActions: [Deny]

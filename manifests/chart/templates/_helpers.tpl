@@ -32,31 +32,12 @@ app.kubernetes.io/component: agent
 {{- .Values.configFile | default (toYaml .Values.config) -}}
 {{- end }}
 
-{{/* The permit and the gate's key, as JSON, with the agent's defaults filled in. */}}
-{{- define "rolecall.bounds" -}}
-{{- $config := include "rolecall.rules" . | fromYaml -}}
-{{- if hasKey $config "Error" -}}
-{{- fail (printf "the rules file is not valid YAML; run rolecall check on it (%s)" $config.Error) -}}
-{{- end -}}
-{{- $bounds := dict
-      "labels" (list "node-role.kubernetes.io/*" "kubernetes.io/role")
-      "taints" (list "node-role.kubernetes.io/*")
-      "effects" (list "NoSchedule" "PreferNoSchedule")
-      "controlPlaneNodes" (list) -}}
-{{- range $field, $value := $config.permit | default dict -}}
-{{- if not (kindIs "invalid" $value) -}}
-{{- $_ := set $bounds $field (ternary $value (list $value) (kindIs "slice" $value)) -}}
-{{- end -}}
-{{- end -}}
-{{- $_ := set $bounds "gate" (($config.gate | default dict).taint | default "startup-taint.cluster-autoscaler.kubernetes.io/rolecall") -}}
-{{- toJson $bounds -}}
-{{- end }}
 
 {{/* A list of globs as a CEL string that holds one regular expression. */}}
 {{- define "rolecall.pattern" -}}
 {{- $patterns := list -}}
 {{- range . -}}
-{{- $patterns = append $patterns (toString . | regexQuoteMeta | replace "\\*" ".*" | replace "\\?" ".") -}}
+{{- $patterns = append $patterns (regexQuoteMeta . | replace "\\*" ".*" | replace "\\?" ".") -}}
 {{- end -}}
 {{- printf "^(?:%s)$" (join "|" $patterns) | toJson -}}
 {{- end }}

@@ -45,6 +45,9 @@ spec:
                   fieldPath: spec.nodeName
             - name: ROLECALL_CONFIG
               value: /etc/rolecall/rolecall.yaml
+            # This stands for --instance. An image that is rolled back ignores a variable, but would refuse a flag.
+            - name: ROLECALL_INSTANCE
+              value: {{ include "rolecall.namespace" . | quote }}
             {{- with .Values.apiServer }}
             {{- $address := . | trimPrefix "https://" | trimSuffix "/" }}
             {{- $port := regexFind ":[0-9]+$" $address }}

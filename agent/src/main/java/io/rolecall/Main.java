@@ -11,6 +11,8 @@ public final class Main {
     public static void main(String[] arguments) {
         // The JDK would otherwise not send a proxy's password when it opens a tunnel.
         System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
+        // A request that goes to a host's second address still has to name the host. See AddressFailover.
+        System.setProperty("jdk.httpclient.allowRestrictedHeaders", "host");
         // No flag is a date or a database, and picocli would look up a converter for each by reflection.
         System.setProperty("picocli.converters.excludes", "java\\.(sql|time).*");
         System.setProperty("picocli.disable.closures", "true");

@@ -2,7 +2,6 @@ package io.rolecall.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import io.rolecall.core.facts.Facts;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.plan.Plan;
@@ -10,7 +9,6 @@ import io.rolecall.core.plan.Planner;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.kube.ApiException;
 import io.rolecall.kube.ApiServer;
-import io.rolecall.kube.LedgerCodec;
 import io.rolecall.kube.NodeDocument;
 import io.rolecall.kube.NodePatch;
 import io.rolecall.kube.Nodes;
@@ -20,11 +18,11 @@ import io.rolecall.support.UsageException;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
@@ -33,13 +31,14 @@ final class CleanupCommand extends Subcommand {
 
     private final BooleanSupplier all = flags.toggle("--all", "Every node. Give this or --node.");
     private final BooleanSupplier dryRun = flags.toggle("--dry-run", "Show the changes, and write nothing.");
+    private final InstanceOption instance = new InstanceOption(flags, terminal, "all of them");
     private final CommonOptions common = new CommonOptions(flags, terminal);
 
     CleanupCommand(Terminal terminal) {
         super(
                 terminal,
                 "cleanup",
-                "Release what the agent owns and lift the gate. Give the agents' rules file: its permit and gate bound what is touched.",
+                "Release what Rolecall owns and lift the gate. It touches only the keys on a Node's owned list, and those that the rules file's permit covers.",
                 "rolecall cleanup --all --dry-run",
                 "rolecall cleanup --node ip-10-0-1-5 --config config/rolecall.yaml");
     }
@@ -50,14 +49,14 @@ final class CleanupCommand extends Subcommand {
         if (all.getAsBoolean() == (only != null)) {
             throw new UsageException("give either --node NAME or --all");
         }
-        RuleSet nothing = common.rules().rules().withRules(List.of());
+        RuleSet bounds = common.rules().rules();
         try (ApiServer cluster = common.cluster()) {
             Nodes nodes = new Nodes(cluster);
             // The names come first, since a list's next page expires sooner than thousands of patches take.
             List<String> names = new ArrayList<>();
             Consumer<NodeDocument> consider = node -> {
-                if (node.annotation(LedgerCodec.ANNOTATION) != null
-                        || !plan(nothing, node).changes().isEmpty()) {
+                Plan plan = plan(bounds, node);
+                if (NodePatch.of(node, plan).isPresent() || !plan.problems().isEmpty()) {
                     names.add(node.state().name());
                 }
             };
@@ -69,7 +68,7 @@ final class CleanupCommand extends Subcommand {
             warnOfAgents(cluster, names);
             int failed = 0;
             for (int i = 0; i < names.size(); i++) {
-                Optional<String> failure = clean(nodes, nothing, names.get(i));
+                Optional<String> failure = clean(nodes, bounds, names.get(i));
                 terminal.say("[" + (i + 1) + "/" + names.size() + "] " + names.get(i)
                         + failure.map(reason -> ": " + reason).orElse(""));
                 failed += failure.isPresent() ? 1 : 0;
@@ -85,31 +84,22 @@ final class CleanupCommand extends Subcommand {
         }
     }
 
-    private Plan plan(RuleSet nothing, NodeDocument node) {
-        Plan plan = Planner.plan(
-                nothing,
-                Facts.unread(Optional.empty()),
-                node.state(),
-                InstantSource.system().instant());
-        if (common.rulesPath().isPresent()) {
-            return plan;
-        }
-        // The built-in permit may be narrower than the agents'. What it leaves stays on record for a run with their
-        // file.
-        NavigableMap<Key, Ledger.Entry> kept =
-                new TreeMap<>(node.state().ledger().entries());
-        kept.keySet().retainAll(plan.forgotten());
-        return plan.withLedger(plan.ledger().withEntries(kept));
+    private Plan plan(RuleSet bounds, NodeDocument node) {
+        // The entries that name no instance go first, so that no instance takes over those that cannot be released.
+        Set<String> instances = new LinkedHashSet<>(List.of(Ledger.NO_INSTANCE));
+        instances.addAll(instance.named().map(Set::of).orElseGet(node.state().ledger()::instances));
+        return Planner.cleanup(
+                bounds, instances, node.state(), InstantSource.system().instant());
     }
 
     /** Each node takes one write, so an interruption leaves none half done. Gives the reason for a failure. */
-    private Optional<String> clean(Nodes nodes, RuleSet nothing, String name) throws ApiException {
+    private Optional<String> clean(Nodes nodes, RuleSet bounds, String name) throws ApiException {
         for (int attempt = 0; attempt < MAX_CONFLICTS; attempt++) {
             NodeDocument node = nodes.find(name).node().orElse(null);
             if (node == null) {
                 return Optional.empty();
             }
-            Plan plan = plan(nothing, node);
+            Plan plan = plan(bounds, node);
             Optional<NodePatch> patch = NodePatch.of(node, plan);
             Outcome outcome =
                     dryRun.getAsBoolean() || patch.isEmpty() ? new Outcome.Applied(node) : nodes.apply(patch.get());
@@ -118,10 +108,7 @@ final class CleanupCommand extends Subcommand {
             }
             if (outcome instanceof Outcome.Applied) {
                 show(name, plan);
-                return plan.ledger().newer()
-                        ? Optional.of(
-                                "a newer release wrote its state, so nothing was released; use that release's cleanup")
-                        : Optional.empty();
+                return whatRemains(plan);
             }
         }
         return Optional.of("it keeps changing; run cleanup again");
@@ -134,16 +121,24 @@ final class CleanupCommand extends Subcommand {
                                 + terminal.paint(
                                         change.after() == null ? Terminal.Style.BAD : Terminal.Style.NOTICE,
                                         change.summary())));
-        if (!plan.forgotten().isEmpty()) {
-            terminal.say("warning: " + name
-                    + ": left as they are, since permit does not cover them (is --config the agents' file?): "
-                    + plan.forgotten().stream().map(Key::id).collect(joining(", ")));
+        plan.problems().forEach(problem -> terminal.say(name + ": " + problem.describe()));
+    }
+
+    private static Optional<String> whatRemains(Plan plan) {
+        if (plan.ledger().newer()) {
+            return Optional.of("a newer release wrote its state, so nothing was released; use that release's cleanup");
         }
+        if (!plan.unreleased().isEmpty()) {
+            return Optional.of(
+                    "these keys stay on record, since permit does not cover them (is --config the agents' file?): "
+                            + plan.unreleased().stream().map(Key::id).collect(joining(", ")));
+        }
+        return plan.problems().isEmpty() ? Optional.empty() : Optional.of("some keys could not be released");
     }
 
     private void warnOfAgents(ApiServer cluster, List<String> names) throws ApiException {
         try {
-            Map<String, Pods.AgentPod> agents = new Pods(cluster).agents();
+            Map<String, Pods.AgentPod> agents = new Pods(cluster).agents(instance.named());
             long running = names.stream().filter(agents::containsKey).count();
             if (running > 0) {
                 terminal.say(

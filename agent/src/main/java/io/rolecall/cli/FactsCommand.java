@@ -1,5 +1,6 @@
 package io.rolecall.cli;
 
+import io.rolecall.cloud.TagSelection;
 import io.rolecall.core.Text;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
@@ -38,7 +39,12 @@ final class FactsCommand extends Subcommand {
         boolean json = format.get().equals("json");
         Optional<String> node = common.nodeName();
         Facts facts = LocalFacts.read(
-                common.rules(), terminal, node, () -> providerId(node.orElseThrow()), _ -> EnumSet.allOf(Source.class));
+                common.rules(),
+                terminal,
+                node,
+                () -> providerId(node.orElseThrow()),
+                _ -> TagSelection.ALL,
+                _ -> EnumSet.allOf(Source.class));
         if (json) {
             terminal.out().println(Json.pretty(json(facts)));
         } else {

@@ -1,16 +1,20 @@
 package io.rolecall.cli;
 
+import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Problem;
 import io.rolecall.core.rules.Gate;
+import io.rolecall.core.rules.RuleSet;
 import io.rolecall.kube.LedgerCodec;
 import io.rolecall.kube.NodeDocument;
 import io.rolecall.kube.Pods;
 import io.rolecall.support.Json;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -38,15 +42,23 @@ record NodeStatus(
     }
 
     /** {@code pods} is empty when no agent's pod can be seen anywhere; then the state annotation is the only sign. */
-    static NodeStatus of(NodeDocument document, Gate gate, Map<String, Pods.AgentPod> pods) {
+    static NodeStatus of(NodeDocument document, Gate gate, Map<String, Pods.AgentPod> pods, Optional<String> instance) {
         NodeState node = document.state();
-        boolean wrote = document.annotation(LedgerCodec.ANNOTATION) != null;
+        Predicate<String> chosen =
+                owner -> instance.map(name -> Ledger.belongsTo(name, owner)).orElse(true);
+        boolean wrote = instance.isPresent()
+                ? node.ledger().newer() || node.ledger().instances().stream().anyMatch(chosen)
+                : document.annotation(LedgerCodec.ANNOTATION) != null;
         Pods.AgentPod pod = pods.getOrDefault(node.name(), Pods.AgentPod.DOWN);
         Optional<Boolean> agent = pods.isEmpty() || pod == Pods.AgentPod.UNREPORTED
                 ? Optional.empty()
                 : Optional.of(pod != Pods.AgentPod.DOWN);
-        boolean gated = !node.taints(gate.taint()).isEmpty();
-        List<Problem> problems = node.ledger().problems();
+        boolean gated = gate.isOn(node);
+        List<Problem> problems = new ArrayList<>(node.ledger().problems());
+        problems.removeIf(problem -> !chosen.test(problem.instance()));
+        if (node.ledger().newer()) {
+            problems.addFirst(Problem.NEWER_STATE);
+        }
         // An agent that cannot reach the apiserver cannot record that it has a problem.
         if (pod == Pods.AgentPod.UNREADY && problems.isEmpty() && !gated) {
             problems = List.of(new Problem("agent", "its pod is not ready; its log and /readyz say why"));
@@ -57,10 +69,16 @@ record NodeStatus(
         return new NodeStatus(node.name(), node.roles(), gated, agent, problems, state);
     }
 
+    /** The problem as one line, which names its instance unless that is the usual one. */
+    static String describe(Problem problem) {
+        boolean usual = Ledger.belongsTo(RuleSet.DEFAULT_INSTANCE, problem.instance());
+        return (usual ? "" : "instance " + problem.instance() + ", ") + problem.describe();
+    }
+
     /** What to tell someone who wonders about this node, in a line. */
     String note() {
         if (!problems.isEmpty()) {
-            return problems.getFirst().describe()
+            return describe(problems.getFirst())
                     + (problems.size() > 1 ? " (and " + (problems.size() - 1) + " more)" : "");
         }
         return switch (state) {

@@ -1,5 +1,6 @@
 package io.rolecall.cli;
 
+import io.rolecall.cloud.TagSelection;
 import io.rolecall.cloud.detect.Clouds;
 import io.rolecall.config.RulesFile;
 import io.rolecall.core.Spelling;
@@ -12,6 +13,7 @@ import io.rolecall.core.node.Problem;
 import io.rolecall.core.plan.Needs;
 import io.rolecall.core.plan.Plan;
 import io.rolecall.core.plan.Planner;
+import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.Variable;
 import io.rolecall.kube.ApiServer;
 import io.rolecall.support.Json;
@@ -35,6 +37,8 @@ final class PlanCommand extends Subcommand {
     private final Supplier<Optional<Path>> nodeFile =
             flags.file("--node-file", "A Node as kubectl prints it, in YAML or JSON.");
     private final Supplier<String> format = flags.output("text", "json", "autoscaler-tags");
+    private final InstanceOption instance =
+            new InstanceOption(flags, terminal, "ROLECALL_INSTANCE, then the only one on the Node, then rolecall");
     private final CommonOptions common = new CommonOptions(flags, terminal);
 
     PlanCommand(Terminal terminal) {
@@ -60,6 +64,7 @@ final class PlanCommand extends Subcommand {
                     : cluster != null
                             ? CommonOptions.fetch(cluster, name.orElseThrow()).state()
                             : NodeState.blank(name.orElse("new-node"), now);
+            RuleSet rules = file.rules().withInstance(instance.ownOrOnly(node));
             Facts facts = factsGiven
                     ? givenFacts(file, node)
                     : LocalFacts.read(
@@ -67,8 +72,9 @@ final class PlanCommand extends Subcommand {
                             terminal,
                             Optional.of(node.name()),
                             node::providerId,
-                            known -> Needs.of(file.rules(), known, node));
-            Plan plan = Planner.plan(file.rules(), facts, node, now);
+                            cloud -> TagSelection.of(rules, cloud).or(NearMiss.resemblingATagOf(rules)),
+                            known -> Needs.of(rules, known, node));
+            Plan plan = Planner.plan(rules, facts, node, now);
             boolean inItsPod = terminal.environment().get("NODE_NAME").equals(Optional.of(node.name()));
             if (!inItsPod
                     && plan.problems().stream()

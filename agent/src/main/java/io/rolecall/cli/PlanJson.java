@@ -29,10 +29,11 @@ final class PlanJson {
             }
         }
         LedgerCodec.putProblems(root, plan.problems());
+        NearMiss nearMiss = new NearMiss(facts);
         ArrayNode skippedRules = root.putArray("skipped");
         for (Verdict verdict : plan.verdicts()) {
             if (verdict instanceof Verdict.Skipped skipped) {
-                skippedRules.addObject().put("rule", skipped.rule()).put("reason", NearMiss.explain(skipped, facts));
+                skippedRules.addObject().put("rule", skipped.rule()).put("reason", nearMiss.explain(skipped));
             }
         }
         ArrayNode overruled = root.putArray("overruled");

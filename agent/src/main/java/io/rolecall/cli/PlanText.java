@@ -33,13 +33,13 @@ record PlanText(Plan plan, Facts facts, NodeState node, Terminal terminal) {
         terminal.section(
                 "Overruled",
                 plan.wanted().overruled().stream().map(PlanText::describe).toList());
+        NearMiss nearMiss = new NearMiss(facts);
         terminal.section(
                 "Did not fire",
                 plan.verdicts().stream()
                         .<String>mapMulti((verdict, lines) -> {
                             if (verdict instanceof Verdict.Skipped skipped) {
-                                lines.accept(
-                                        "rule " + Text.quote(skipped.rule()) + ": " + NearMiss.explain(skipped, facts));
+                                lines.accept("rule " + Text.quote(skipped.rule()) + ": " + nearMiss.explain(skipped));
                             }
                         })
                         .toList());

@@ -3,15 +3,16 @@ package io.rolecall.cli;
 import io.rolecall.cloud.detect.Clouds;
 import io.rolecall.config.RulesFile;
 import io.rolecall.core.Text;
+import io.rolecall.core.rules.RuleSet;
 import io.rolecall.daemon.Agent;
 import io.rolecall.daemon.AgentOptions;
 import io.rolecall.kube.ApiServer;
 import io.rolecall.logging.LogFormat;
 import io.rolecall.logging.LogSetup;
+import io.rolecall.support.Clocks;
 import io.rolecall.support.UsageException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -33,6 +34,7 @@ final class RunCommand extends Subcommand {
             flags.duration("--stuck-after", "2m", "How long the loop may make no progress before /healthz fails.");
     private final BooleanSupplier noPolicyCheck =
             flags.toggle("--no-policy-check", "Do not check that the admission policy is in force.");
+    private final InstanceOption instance = new InstanceOption(flags, terminal, "ROLECALL_INSTANCE, then rolecall");
     private final CommonOptions common = new CommonOptions(flags, terminal);
 
     RunCommand(Terminal terminal) {
@@ -59,9 +61,10 @@ final class RunCommand extends Subcommand {
                 resync.get(),
                 stuckAfter.get(),
                 !noPolicyCheck.getAsBoolean());
-        try (Clouds clouds = new Clouds(file.cloud(), terminal.environment(), InstantSource.system());
+        RuleSet rules = file.rules().withInstance(instance.own().orElse(RuleSet.DEFAULT_INSTANCE));
+        try (Clouds clouds = new Clouds(file.cloud(), terminal.environment(), Clocks.system());
                 ApiServer api = common.cluster();
-                Agent agent = new Agent(options, file.rules(), clouds, api)) {
+                Agent agent = new Agent(options, rules, clouds, api)) {
             Logger log = LoggerFactory.getLogger(RunCommand.class);
             log.info(
                     "starting on Node {} with {} rule(s){}",

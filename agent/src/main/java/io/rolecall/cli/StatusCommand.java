@@ -1,7 +1,6 @@
 package io.rolecall.cli;
 
 import io.rolecall.core.Text;
-import io.rolecall.core.node.Problem;
 import io.rolecall.core.rules.Gate;
 import io.rolecall.kube.ApiException;
 import io.rolecall.kube.ApiServer;
@@ -21,6 +20,7 @@ final class StatusCommand extends Subcommand {
     private final Supplier<Optional<String>> node =
             flags.argument("NODE", "One node, with all of its problems. Default: every node.");
     private final Supplier<String> format = flags.output("text", "json");
+    private final InstanceOption instance = new InstanceOption(flags, terminal, "all of them");
     private final CommonOptions common = new CommonOptions(flags, terminal);
 
     StatusCommand(Terminal terminal) {
@@ -40,18 +40,19 @@ final class StatusCommand extends Subcommand {
         try (ApiServer cluster = common.cluster()) {
             Map<String, Pods.AgentPod> pods = agentPods(cluster);
             if (only != null) {
-                NodeStatus status = NodeStatus.of(CommonOptions.fetch(cluster, only), gate, pods);
+                NodeStatus status = NodeStatus.of(CommonOptions.fetch(cluster, only), gate, pods, instance.named());
                 print(json, each -> each.accept(status));
                 if (!json) {
                     terminal.section(
                             "Problems",
-                            status.problems().stream().map(Problem::describe).toList());
+                            status.problems().stream().map(NodeStatus::describe).toList());
                 }
             } else {
                 print(
                         json,
                         each -> new Nodes(cluster)
-                                .forEach(document -> each.accept(NodeStatus.of(document, gate, pods))));
+                                .forEach(document ->
+                                        each.accept(NodeStatus.of(document, gate, pods, instance.named()))));
             }
         }
         return Cli.DONE;
@@ -83,7 +84,7 @@ final class StatusCommand extends Subcommand {
 
     private Map<String, Pods.AgentPod> agentPods(ApiServer cluster) throws ApiException {
         try {
-            Map<String, Pods.AgentPod> pods = new Pods(cluster).agents();
+            Map<String, Pods.AgentPod> pods = new Pods(cluster).agents(instance.named());
             if (pods.isEmpty()) {
                 terminal.say(
                         "there is no agent's pod in this cluster, so only the state annotation tells where an agent has been");

@@ -6,6 +6,8 @@ import io.rolecall.core.facts.Machine;
 import io.rolecall.core.facts.Reading;
 import io.rolecall.core.facts.Source;
 import io.rolecall.core.node.Problem;
+import io.rolecall.support.AgeTracker;
+import io.rolecall.support.Clocks;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -34,11 +36,10 @@ public final class Collector {
     private static final class Slot {
         Instant due = Instant.MIN;
         Instant throttledUntil = Instant.MIN;
-        Instant failingSince = Instant.MAX;
-        int failures;
+        Instant dueWhileGated = Instant.MAX;
 
         @Nullable
-        CloudException reported;
+        FailureStreak failures;
     }
 
     private final CloudReader reader;
@@ -46,14 +47,22 @@ public final class Collector {
     private final InstantSource clock;
     private final Map<Source, Slot> slots = new EnumMap<>(Source.class);
     private Facts facts;
+    private final AgeTracker age;
     private Instant assumedLaunch;
+    private boolean gated;
 
     public Collector(Cloud cloud, CloudReader reader, Schedule schedule, InstantSource clock) {
+        this(cloud, reader, schedule, Clocks.of(clock));
+    }
+
+    /** The times that it gives are on the steady clock. */
+    public Collector(Cloud cloud, CloudReader reader, Schedule schedule, Clocks clocks) {
         this.reader = reader;
         this.schedule = schedule;
-        this.clock = clock;
+        this.clock = clocks.steady();
+        age = new AgeTracker(clocks);
         facts = Facts.unread(Optional.of(cloud));
-        assumedLaunch = clock.instant();
+        assumedLaunch = clocks.wall().instant();
     }
 
     public Facts facts() {
@@ -65,6 +74,11 @@ public final class Collector {
         assumedLaunch = time;
     }
 
+    /** Says whether the node has the gate, in which case a source that has failed is asked again sooner. */
+    public void setGated(boolean gated) {
+        this.gated = gated;
+    }
+
     /**
      * Reads each needed source whose time has come, and those that it depends on, once.
      *
@@ -74,7 +88,7 @@ public final class Collector {
         List<Attempt> attempts = new ArrayList<>();
         Set<Source> readable = readable(needs.apply(facts));
         for (Source source : Source.values()) {
-            if (readable.contains(source) && !slot(source).due.isAfter(clock.instant())) {
+            if (readable.contains(source) && !due(source).isAfter(clock.instant())) {
                 attempts.add(new Attempt(source, read(source)));
                 if (source == Source.METADATA) {
                     readable = readable(needs.apply(facts));
@@ -85,7 +99,7 @@ public final class Collector {
     }
 
     public Optional<Instant> nextDue(Set<Source> needed) {
-        return readable(needed).stream().map(source -> slot(source).due).min(Comparator.naturalOrder());
+        return readable(needed).stream().map(this::due).min(Comparator.naturalOrder());
     }
 
     /** Makes every source due now, or as soon as a {@code Retry-After} allows. */
@@ -97,14 +111,15 @@ public final class Collector {
     public List<Problem> staleness(Set<Source> needed) {
         List<Problem> problems = new ArrayList<>();
         for (Source source : readable(needed)) {
-            Slot slot = slot(source);
-            CloudException failure = slot.reported;
-            if (failure != null
+            FailureStreak failures = slot(source).failures;
+            if (failures != null
                     && facts.reading(source).known().isPresent()
-                    && (failure.kind() == CloudException.Kind.REFUSED
-                            || slot.failingSince.isBefore(clock.instant().minus(STALE)))) {
+                    && (failures.reported().kind() == CloudException.Kind.REFUSED
+                            || failures.since().isBefore(clock.instant().minus(STALE)))) {
                 problems.add(new Problem(
-                        "cloud", "the last good answer for " + source.id() + " is in use, since " + failure.reason()));
+                        "cloud",
+                        "the last good answer for " + source.id() + " is in use, since "
+                                + failures.reported().reason()));
             }
         }
         return problems;
@@ -140,10 +155,10 @@ public final class Collector {
 
     private void succeeded(Source source, Route route, boolean hadAnswer) {
         Instant now = clock.instant();
-        Duration age = Duration.between(machine().launched().orElse(assumedLaunch), now);
+        Duration machineAge = age.since(machine().launched().orElse(assumedLaunch));
         boolean warming = source == Source.WARM_POOL && facts.warming().known().orElse(false);
         Slot fresh = new Slot();
-        fresh.due = now.plus(warming ? schedule.whileWarming() : schedule.afterSuccess(route, age));
+        fresh.due = now.plus(warming ? schedule.whileWarming() : schedule.afterSuccess(route, machineAge));
         slots.put(source, fresh);
         if (!hadAnswer) {
             slots.forEach((other, slot) -> {
@@ -157,26 +172,22 @@ public final class Collector {
     private CloudException failed(Source source, CloudException failure, boolean hadAnswer) {
         Instant now = clock.instant();
         Slot slot = slot(source);
-        if (slot.failures == 0) {
-            slot.failingSince = now;
-        }
-        slot.failures++;
+        FailureStreak failures = slot.failures != null ? slot.failures : new FailureStreak(failure, now);
+        failures.add(failure);
+        slot.failures = failures;
         slot.throttledUntil = now.plus(failure.retryAfter());
-        slot.due = now.plus(schedule.afterFailure(failure, slot.failures, hadAnswer));
-        // The reason goes onto the Node. An outage that alternates between statuses must not rewrite it each time.
-        if (slot.reported == null || !sameTrouble(slot.reported, failure)) {
-            slot.reported = failure;
-        }
-        String reason = slot.reported.reason();
+        slot.due = now.plus(schedule.afterFailure(failure, failures.count(), hadAnswer));
+        slot.dueWhileGated = now.plus(schedule.whileGated(failure));
+        String reason = failures.reported().reason();
         facts = source == Source.METADATA && !hadAnswer
                 ? facts.afterFailure(reason)
                 : facts.afterFailure(source, reason);
         return failure;
     }
 
-    private static boolean sameTrouble(CloudException earlier, CloudException later) {
-        Set<CloudException.Kind> outage = Set.of(CloudException.Kind.FAILED, CloudException.Kind.THROTTLED);
-        return earlier.route() == later.route() && outage.contains(earlier.kind()) && outage.contains(later.kind());
+    private Instant due(Source source) {
+        Slot slot = slot(source);
+        return gated && slot.dueWhileGated.isBefore(slot.due) ? slot.dueWhileGated : slot.due;
     }
 
     private Set<Source> readable(Set<Source> needed) {

@@ -3,16 +3,20 @@ package io.rolecall.cloud;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rolecall.core.Text;
+import io.rolecall.support.AddressFailover;
 import io.rolecall.support.Environment;
 import io.rolecall.support.Failures;
+import io.rolecall.support.NamedTls;
 import io.rolecall.support.Proxies;
 import io.rolecall.support.UsageException;
 import java.net.InetSocketAddress;
 import java.net.ProxySelector;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -30,7 +34,17 @@ public final class JdkTransport implements Transport, AutoCloseable {
     private static final int MAX_BODY_BYTES = 1024 * 1024;
     private static final Set<String> SET_BY_CLIENT = Set.of("host", "content-length", "connection", "expect");
 
-    private record Way(boolean tls, Optional<InetSocketAddress> proxy) {}
+    /** Half of an API call's time limit, so that a dead address is told from a slow answer. */
+    private static final Duration CONNECT_LIMIT = Duration.ofSeconds(5);
+
+    /**
+     * What a client is built for.
+     *
+     * @param hostName the host that the requests are for, if they are sent to one of its addresses instead
+     */
+    private record Way(boolean tls, Optional<InetSocketAddress> proxy, Optional<String> hostName) {}
+
+    private final AddressFailover failover = new AddressFailover();
 
     private final Proxies proxies;
     private final Map<Way, HttpClient> clients = new ConcurrentHashMap<>();
@@ -42,16 +56,12 @@ public final class JdkTransport implements Transport, AutoCloseable {
     @Override
     public Response send(Request request) throws CloudException {
         Route route = request.route();
-        CompletableFuture<HttpResponse<String>> exchange = null;
+
         try {
             Optional<Proxies.Proxy> proxy = mayUseProxy(request) ? proxies.select(request.uri()) : Optional.empty();
-            Way way = new Way("https".equals(request.uri().getScheme()), proxy.map(Proxies.Proxy::address));
-            exchange = clients.computeIfAbsent(way, JdkTransport::newClient)
-                    .sendAsync(
-                            toJdk(request, proxy),
-                            HttpResponse.BodyHandlers.limiting(
-                                    HttpResponse.BodyHandlers.ofString(UTF_8), MAX_BODY_BYTES));
-            HttpResponse<String> response = exchange.get(route.timeLimit().toMillis(), TimeUnit.MILLISECONDS);
+            HttpResponse<String> response = proxy.isPresent()
+                    ? exchange(request, request.uri(), proxy)
+                    : failover.send(request.uri(), target -> exchange(request, target, proxy));
             Map<String, String> headers = new HashMap<>();
             response.headers().map().forEach((name, values) -> headers.put(Text.lowerAscii(name), values.getFirst()));
             return new Response(response.statusCode(), headers, response.body());
@@ -71,10 +81,23 @@ public final class JdkTransport implements Transport, AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new CloudException(CloudException.Kind.FAILED, route, "the agent is stopping");
+        }
+    }
+
+    private HttpResponse<String> exchange(Request request, URI target, Optional<Proxies.Proxy> proxy)
+            throws ExecutionException, TimeoutException, InterruptedException {
+        Way way = new Way(
+                "https".equals(target.getScheme()),
+                proxy.map(Proxies.Proxy::address),
+                Optional.of(request.uri().getHost()).filter(_ -> !target.equals(request.uri())));
+        CompletableFuture<HttpResponse<String>> exchange = clients.computeIfAbsent(way, JdkTransport::newClient)
+                .sendAsync(
+                        toJdk(request, target, proxy),
+                        HttpResponse.BodyHandlers.limiting(HttpResponse.BodyHandlers.ofString(UTF_8), MAX_BODY_BYTES));
+        try {
+            return exchange.get(request.route().timeLimit().toMillis(), TimeUnit.MILLISECONDS);
         } finally {
-            if (exchange != null) {
-                exchange.cancel(true);
-            }
+            exchange.cancel(true);
         }
     }
 
@@ -85,8 +108,11 @@ public final class JdkTransport implements Transport, AutoCloseable {
         return request.route() == Route.API && !exposed;
     }
 
-    private static HttpRequest toJdk(Request request, Optional<Proxies.Proxy> proxy) {
-        HttpRequest.Builder builder = HttpRequest.newBuilder(request.uri());
+    private static HttpRequest toJdk(Request request, URI target, Optional<Proxies.Proxy> proxy) {
+        HttpRequest.Builder builder = HttpRequest.newBuilder(target);
+        if (!target.equals(request.uri())) {
+            builder.header("Host", request.uri().getRawAuthority());
+        }
         if (!request.method().equals("GET")) {
             builder.method(request.method(), HttpRequest.BodyPublishers.ofString(request.body()));
         }
@@ -102,17 +128,20 @@ public final class JdkTransport implements Transport, AutoCloseable {
     private static HttpClient newClient(Way way) {
         HttpClient.Builder builder = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
-                .connectTimeout(Route.API.timeLimit())
+                .connectTimeout(CONNECT_LIMIT)
                 .proxy(way.proxy().map(ProxySelector::of).orElse(HttpClient.Builder.NO_PROXY));
-        if (!way.tls()) {
-            // Nothing here blocks, and handing each step to another thread would cost more than the step.
-            builder.executor(Runnable::run);
-            // Left alone, the client would load every public CA for a connection that uses none.
-            try {
+        try {
+            if (!way.tls()) {
+                // Nothing here blocks, and handing each step to another thread would cost more than the step.
+                builder.executor(Runnable::run);
+                // Left alone, the client would load every public CA for a connection that uses none.
                 builder.sslContext(SSLContext.getInstance("TLS")).sslParameters(new SSLParameters());
-            } catch (NoSuchAlgorithmException e) {
-                throw new IllegalStateException("every Java runtime has TLS", e);
+            } else if (way.hostName().isPresent()) {
+                SSLContext standard = SSLContext.getDefault();
+                NamedTls.configure(builder, way.hostName().get(), () -> standard);
             }
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every Java runtime has TLS", e);
         }
         return builder.build();
     }

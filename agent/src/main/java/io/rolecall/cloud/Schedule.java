@@ -24,6 +24,14 @@ public record Schedule(CloudSettings settings, RandomGenerator random) {
 
     private static final Backoff OUTAGE = new Backoff(Duration.ofMinutes(1), Duration.ofMinutes(5));
 
+    /** A gated node takes no pods, so whatever the failure, it asks again within this time. */
+    private static final Duration LONGEST_WHILE_GATED = Duration.ofMinutes(2);
+
+    /** The longest wait after this failure on a gated node. It stays near the limit, to spare the cloud's rate limit. */
+    Duration whileGated(CloudException failure) {
+        return failure.retryAfter().plusMillis((long) (LONGEST_WHILE_GATED.toMillis() * random.nextDouble(0.75, 1)));
+    }
+
     Duration afterSuccess(Route route, Duration age) {
         Duration interval = interval(route);
         if (age.compareTo(YOUNG) < 0) {

@@ -1,28 +1,48 @@
 package io.rolecall.core;
 
 import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 
 /** Finds what a mistyped name was meant to be. */
 public final class Spelling {
-    private Spelling() {}
+    /** The longest name that any cloud gives a tag. Longer text is no misspelling of anything. */
+    private static final int MAX_LENGTH = 512;
+
+    /** The candidates, by their normal forms. */
+    private final Map<String, String> candidates = new LinkedHashMap<>();
+
+    private Spelling(Collection<String> names) {
+        names.stream()
+                .filter(name -> name.length() <= MAX_LENGTH)
+                .forEach(name -> candidates.putIfAbsent(normalise(name), name));
+    }
+
+    /** For looking up many words among the same candidates. */
+    public static Spelling among(Collection<String> candidates) {
+        return new Spelling(candidates);
+    }
+
+    public static Optional<String> closest(String word, Collection<String> candidates) {
+        return among(candidates).closest(word);
+    }
 
     /** The candidate that differs from the word only in case, separators or a slip or two of the hand. */
-    public static Optional<String> closest(String word, Collection<String> candidates) {
+    public Optional<String> closest(String word) {
+        if (word.length() > MAX_LENGTH) {
+            return Optional.empty();
+        }
         String typed = normalise(word);
-        int best = (typed.length() < 4 ? 0 : typed.length() < 8 ? 1 : 2) + 1;
-        String closest = null;
-        for (String candidate : candidates) {
-            String meant = normalise(candidate);
-            if (Math.abs(meant.length() - typed.length()) < best) {
-                int distance = distance(typed, meant);
-                if (distance < best) {
-                    best = distance;
-                    closest = candidate;
+        int allowed = typed.length() < 4 ? 0 : typed.length() < 8 ? 1 : 2;
+        for (int slips = 0; slips <= allowed; slips++) {
+            for (Map.Entry<String, String> candidate : candidates.entrySet()) {
+                if (isWithin(slips, typed, 0, candidate.getKey(), 0)) {
+                    return Optional.of(candidate.getValue());
                 }
             }
         }
-        return Optional.ofNullable(closest);
+        return Optional.empty();
     }
 
     /** The end of an error message: the likely word, or else all of them. */
@@ -36,22 +56,31 @@ public final class Spelling {
         return Text.lowerAscii(word).replace("-", "").replace("_", "").replace(" ", "");
     }
 
-    /** Edit distance, in which swapping two neighbours counts once. */
-    private static int distance(String a, String b) {
-        int[][] cost = new int[a.length() + 1][b.length() + 1];
-        for (int i = 0; i <= a.length(); i++) {
-            for (int j = 0; j <= b.length(); j++) {
-                if (i == 0 || j == 0) {
-                    cost[i][j] = i + j;
-                    continue;
-                }
-                int replace = cost[i - 1][j - 1] + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
-                cost[i][j] = Math.min(replace, Math.min(cost[i - 1][j], cost[i][j - 1]) + 1);
-                if (i > 1 && j > 1 && a.charAt(i - 1) == b.charAt(j - 2) && a.charAt(i - 2) == b.charAt(j - 1)) {
-                    cost[i][j] = Math.min(cost[i][j], cost[i - 2][j - 2] + 1);
-                }
-            }
+    /**
+     * Whether the rest of {@code a} becomes the rest of {@code b} with this many slips: a character added, dropped or
+     * replaced, or two neighbours swapped. There are two slips at most, so the work is linear in the length.
+     */
+    private static boolean isWithin(int slips, String a, int fromA, String b, int fromB) {
+        if (Math.abs((a.length() - fromA) - (b.length() - fromB)) > slips) {
+            return false;
         }
-        return cost[a.length()][b.length()];
+        int i = fromA;
+        int j = fromB;
+        while (i < a.length() && j < b.length() && a.charAt(i) == b.charAt(j)) {
+            i++;
+            j++;
+        }
+        if (i == a.length() || j == b.length()) {
+            return true;
+        }
+        boolean swapped = i + 1 < a.length()
+                && j + 1 < b.length()
+                && a.charAt(i) == b.charAt(j + 1)
+                && a.charAt(i + 1) == b.charAt(j);
+        return slips > 0
+                && (isWithin(slips - 1, a, i + 1, b, j + 1)
+                        || isWithin(slips - 1, a, i + 1, b, j)
+                        || isWithin(slips - 1, a, i, b, j + 1)
+                        || (swapped && isWithin(slips - 1, a, i + 2, b, j + 2)));
     }
 }

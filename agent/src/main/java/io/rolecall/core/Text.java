@@ -63,6 +63,15 @@ public final class Text {
         return text.substring(0, text.offsetByCodePoints(0, limit - 3)) + "...";
     }
 
+    /** Like {@link #abbreviate}, but drops the middle, for a message that has its subject first and its verdict last. */
+    public static String abbreviateMiddle(String text, int limit) {
+        if (text.codePointCount(0, text.length()) <= limit) {
+            return text;
+        }
+        return abbreviate(text, limit - limit / 2)
+                + text.substring(text.offsetByCodePoints(text.length(), -(limit / 2)));
+    }
+
     /** Lower-cases A to Z alone, as the admission policy does; Unicode would turn the Kelvin sign into a k. */
     public static String lowerAscii(String text) {
         char[] chars = text.toCharArray();

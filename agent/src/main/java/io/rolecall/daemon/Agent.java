@@ -4,8 +4,8 @@ import io.micronaut.context.ApplicationContext;
 import io.rolecall.cloud.detect.Clouds;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.kube.ApiServer;
+import io.rolecall.support.Clocks;
 import io.rolecall.support.Signal;
-import java.time.InstantSource;
 
 /** One agent, wired and closed by a Micronaut context of its own. */
 public final class Agent implements AutoCloseable {
@@ -18,9 +18,11 @@ public final class Agent implements AutoCloseable {
         this.options = options;
 
         Metrics metrics = new Metrics();
+        Clocks clocks = clouds.clocks();
+        Health health = new Health(options, metrics, clocks);
         Signal wakeReconciler = new Signal();
         // The cloud has the longest way to its first answer, so it sets out before the context is built.
-        cloud = new CloudLoop(options, rules, clouds, InstantSource.system(), metrics, wakeReconciler);
+        cloud = new CloudLoop(options, rules, clouds, metrics, health, wakeReconciler);
         cloud.start();
         // Deducing the environment would probe the network, and every setting is already in the arguments.
         context = ApplicationContext.builder()
@@ -28,7 +30,7 @@ public final class Agent implements AutoCloseable {
                 .deduceCloudEnvironment(false)
                 .enableDefaultPropertySources(false)
                 .bootstrapEnvironment(false)
-                .singletons(options, rules, api, metrics, wakeReconciler, cloud)
+                .singletons(options, rules, api, clocks, metrics, health, wakeReconciler, cloud)
                 .start();
     }
 

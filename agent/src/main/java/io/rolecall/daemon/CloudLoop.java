@@ -41,7 +41,7 @@ final class CloudLoop {
     private final Metrics metrics;
     private final Signal wakeReconciler;
     private final Signal wake = new Signal();
-    private final Worker worker = new Worker("cloud", this::step);
+    private final Worker worker;
 
     private volatile @Nullable NodeState node;
     private volatile @Nullable Snapshot snapshot;
@@ -56,16 +56,12 @@ final class CloudLoop {
     private final Set<Source> failing = EnumSet.noneOf(Source.class);
 
     CloudLoop(
-            AgentOptions options,
-            RuleSet rules,
-            Clouds clouds,
-            InstantSource clock,
-            Metrics metrics,
-            Signal wakeReconciler) {
+            AgentOptions options, RuleSet rules, Clouds clouds, Metrics metrics, Health health, Signal wakeReconciler) {
         this.options = options;
         this.rules = rules;
         this.clouds = clouds;
-        this.clock = clock;
+        this.clock = clouds.clocks().steady();
+        this.worker = new Worker("cloud", health, this::step);
         this.metrics = metrics;
         this.wakeReconciler = wakeReconciler;
     }
@@ -102,7 +98,7 @@ final class CloudLoop {
         NodeState seen = node;
         if (collector == null) {
             collector = clouds.detect(seen == null ? "" : seen.providerId())
-                    .map(clouds::open)
+                    .map(cloud -> clouds.open(cloud, rules))
                     .orElse(null);
         }
         Instant next = collector == null ? Instant.MAX : collect(collector, seen);
@@ -115,6 +111,7 @@ final class CloudLoop {
     private Instant collect(Collector from, @Nullable NodeState seen) {
         if (seen != null) {
             from.assumeLaunch(seen.created());
+            from.setGated(rules.gate().isOn(seen));
         }
         if (!clock.instant().isBefore(nextRefreshAllowed) && refreshRequested.getAndSet(false)) {
             LOG.info("reading the cloud again, as {} asks", REFRESH_ANNOTATION);
@@ -138,7 +135,10 @@ final class CloudLoop {
         Source source = attempt.source();
         metrics.increment(attempt.failure().isEmpty() ? Metric.CLOUD_READS : Metric.CLOUD_ERRORS, source.id());
         if (attempt.failure().isEmpty()) {
-            metrics.set(Metric.CLOUD_LAST_SUCCESS, source.id(), clock.instant().getEpochSecond());
+            metrics.set(
+                    Metric.CLOUD_LAST_SUCCESS,
+                    source.id(),
+                    clouds.clocks().wall().instant().getEpochSecond());
             if (failing.remove(source)) {
                 LOG.info("can refresh {} again", source.id());
             }

@@ -8,6 +8,7 @@ import io.rolecall.core.plan.Plan;
 import io.rolecall.core.plan.Restraints;
 import io.rolecall.kube.LedgerCodec;
 import io.rolecall.kube.NodeDocument;
+import io.rolecall.kube.NodePatch;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -50,7 +51,8 @@ final class Fights {
             }
         }
         String sent = LedgerCodec.encode(plan.ledger(), before.annotation(LedgerCodec.ANNOTATION));
-        boolean stored = Objects.equals(sent, after.annotation(LedgerCodec.ANNOTATION));
+        boolean stored =
+                NodePatch.of(after, plan).filter(NodePatch::changesLedger).isEmpty();
         if (plan.changes().isEmpty() || !stored) {
             state.wrote(sent, stored, now, random);
         }
@@ -64,8 +66,9 @@ final class Fights {
     Optional<Problem> overState(Instant now) {
         return Optional.of(new Problem(
                         "write-fight",
-                        "another writer or a webhook keeps undoing the annotation " + LedgerCodec.ANNOTATION
-                                + ", without which no key can be released; exempt it there"))
+                        "another writer or a webhook keeps undoing the annotation " + LedgerCodec.ANNOTATION + " or "
+                                + LedgerCodec.OWNED_ANNOTATION
+                                + ", without which no key can be released; exempt them there"))
                 .filter(_ -> state.isFight() && !state.isOver(now));
     }
 

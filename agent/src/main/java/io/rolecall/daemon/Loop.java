@@ -3,6 +3,7 @@ package io.rolecall.daemon;
 import io.rolecall.kube.ApiException;
 import io.rolecall.kube.NodeDocument;
 import io.rolecall.support.Backoff;
+import io.rolecall.support.Clocks;
 import io.rolecall.support.Durations;
 import io.rolecall.support.Signal;
 import jakarta.inject.Singleton;
@@ -38,7 +39,7 @@ final class Loop {
             NodeWatch watch,
             Signal wake,
             Health health,
-            InstantSource clock,
+            Clocks clocks,
             RandomGenerator random,
             Metrics metrics) {
         this.options = options;
@@ -46,13 +47,13 @@ final class Loop {
         this.watch = watch;
         this.wake = wake;
         this.health = health;
-        this.clock = clock;
+        this.clock = clocks.steady();
         this.random = random;
         retry = new Retry("patch Node " + options.nodeName(), random, metrics);
     }
 
     void run() throws InterruptedException {
-        Worker.repeat(this::step, () -> !isFinished());
+        Worker.repeat("reconcile", health, this::step, () -> !isFinished());
     }
 
     private boolean isFinished() {

@@ -12,7 +12,8 @@ public enum Metric {
     PROBLEMS_REPORTED("problems_reported_total", "Problems that have arisen"),
     UNDECIDED("undecided_rules", "Rules that are undecided now"),
     WITHHELD("withheld_changes", "Changes held back by a refusal or a write fight"),
-    POLICY_MISSING("admission_policy_missing", "1 if the last check found that no policy confines the agent"),
+    POLICY_MISSING(
+            "admission_policy_missing", "1 if the last check could not show that Rolecall's policy confines the agent"),
     CHANGES("changes_total", "Labels and taints written", "op", List.of("add", "change", "remove")),
     PATCHES(
             "patches_total",

@@ -31,7 +31,7 @@ final class NodeWatch implements Nodes.Watcher {
     private final Health health;
     private final RandomGenerator random;
     private final Retry retry;
-    private final Worker worker = new Worker("node-watch", this::listAndWatch);
+    private final Worker worker;
     private @Nullable NodeDocument node;
     private boolean announcedAbsence;
     private int shortWatches;
@@ -42,6 +42,7 @@ final class NodeWatch implements Nodes.Watcher {
         this.wake = wake;
         this.health = health;
         this.random = random;
+        worker = new Worker("node-watch", health, this::listAndWatch);
         retry = new Retry("watch Node " + options.nodeName(), random, metrics);
     }
 
@@ -111,8 +112,9 @@ final class NodeWatch implements Nodes.Watcher {
             retry.succeeded();
             nodes.watch(options.nodeName(), version, life, this);
         } catch (ApiException e) {
-            // 410 means only that the version has been compacted away, which the next list cures.
-            pause = listed && e.status() == 410 ? Duration.ZERO : retry.failed(e);
+            // A watch whose version has been compacted away (410), or that a load balancer has cut, is routine. It is
+            // an error only if the next list fails too.
+            pause = listed && (e.status() == 410 || e.wasCut()) ? Duration.ZERO : retry.failed(e);
             if (current().isEmpty()) {
                 health.notYet(e.reason());
             }

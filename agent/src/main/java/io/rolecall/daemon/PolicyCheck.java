@@ -1,6 +1,6 @@
 package io.rolecall.daemon;
 
-import io.rolecall.core.node.Change;
+import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Problem;
 import io.rolecall.kube.ApiException;
@@ -24,6 +24,10 @@ final class PolicyCheck {
             "admission-policy",
             "no admission policy confines the agent, so its token can edit every Node; install the chart's ValidatingAdmissionPolicy");
 
+    private static final Problem UNCONFIRMED = new Problem(
+            NOT_IN_FORCE.rule(),
+            "there is no sign of Rolecall's own admission policy, since another policy or a webhook refuses the agent's checks; make sure that the chart's ValidatingAdmissionPolicy and its binding are installed");
+
     /** Keeps the check off the boot path, and gives a policy that was installed with the agent time to apply. */
     private static final Duration FIRST_AFTER = Duration.ofSeconds(3);
 
@@ -35,7 +39,8 @@ final class PolicyCheck {
     private final RandomGenerator random;
     private int failures;
     private @Nullable Instant due;
-    private @Nullable Boolean inForce;
+    /** What the last check found wrong; null before the first. */
+    private @Nullable List<Problem> found;
 
     PolicyCheck(AgentOptions options, Nodes nodes, Metrics metrics, RandomGenerator random) {
         this.random = random;
@@ -45,9 +50,17 @@ final class PolicyCheck {
     }
 
     /** Until the first check, what an earlier run recorded stands, so that a restart causes no write. */
-    List<Problem> problems(NodeState node) {
-        boolean missing = inForce != null ? !inForce : node.ledger().problems().contains(NOT_IN_FORCE);
-        return missing && options.checkPolicy() ? List.of(NOT_IN_FORCE) : List.of();
+    List<Problem> problems(NodeState node, String instance) {
+        if (!options.checkPolicy()) {
+            return List.of();
+        }
+        return found != null
+                ? found
+                : node.ledger().problems().stream()
+                        .filter(stored -> Ledger.belongsTo(instance, stored.instance()))
+                        .map(stored -> stored.withInstance(Ledger.NO_INSTANCE))
+                        .filter(List.of(NOT_IN_FORCE, UNCONFIRMED)::contains)
+                        .toList();
     }
 
     /** Checks if it is time to, and tells when to call again. */
@@ -62,27 +75,36 @@ final class PolicyCheck {
             return Optional.of(due);
         }
         Duration interval = options.resync().multipliedBy(RESYNCS_BETWEEN);
-        Optional<Boolean> verdict = check(node);
+        Optional<List<Problem>> verdict = check(node);
         failures = verdict.isPresent() ? 0 : failures + 1;
         due = now.plus(verdict.isPresent() ? interval : new Backoff(FIRST_AFTER, interval).delay(failures, random));
         if (verdict.isEmpty()) {
             return Optional.of(due);
         }
-        inForce = verdict.get();
-        metrics.set(Metric.POLICY_MISSING, inForce ? 0 : 1);
+        found = verdict.get();
+        metrics.set(Metric.POLICY_MISSING, found.isEmpty() ? 0 : 1);
         return Optional.of(now);
     }
 
-    /** Whether the policy is in force; empty if the answer does not tell. */
-    private Optional<Boolean> check(NodeDocument node) {
+    /**
+     * What is wrong; empty if the answers do not tell. The apiserver names only one of those that refuse a patch, so when
+     * that is someone else, a different forbidden change is tried.
+     */
+    private Optional<List<Problem>> check(NodeDocument node) {
         try {
-            return switch (nodes.dryRun(
-                    NodePatch.of(node, List.<Change>of()).annotate("rolecall.invalid/policy-check", "forbidden"))) {
-                case Outcome.Applied _ -> Optional.of(false);
-                case Outcome.Denied denial
-                when denial.message().contains("ValidatingAdmissionPolicy") -> Optional.of(true);
-                default -> Optional.empty();
-            };
+            for (NodePatch forbidden : List.of(NodePatch.addingFinalizer(node), NodePatch.togglingCordon(node))) {
+                Outcome outcome = nodes.dryRun(forbidden);
+                if (outcome instanceof Outcome.Applied) {
+                    return Optional.of(List.of(NOT_IN_FORCE));
+                }
+                if (!(outcome instanceof Outcome.Denied denial) || RefusalCause.isRbac(denial)) {
+                    return Optional.empty();
+                }
+                if (RefusalCause.isOwnPolicy(denial)) {
+                    return Optional.of(List.of());
+                }
+            }
+            return Optional.of(List.of(UNCONFIRMED));
         } catch (ApiException e) {
             metrics.increment(Metric.APISERVER_ERRORS);
             return Optional.empty();

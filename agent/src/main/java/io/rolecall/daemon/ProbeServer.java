@@ -92,18 +92,21 @@ final class ProbeServer {
         }
     }
 
+    /**
+     * Closes each stream itself, and lets any failure reach the server. {@link HttpExchange#close} would hide it, and the
+     * server would then go on counting a connection that its client has reset towards the cap.
+     */
     private void handle(HttpExchange exchange) throws IOException {
-        try (exchange) {
-            if (!List.of("GET", "HEAD").contains(exchange.getRequestMethod())) {
-                reply(exchange, 405, "use GET\n");
-                return;
-            }
-            switch (String.valueOf(exchange.getRequestURI().getPath())) {
-                case "/healthz" -> verdict(exchange, health.stuck());
-                case "/readyz" -> verdict(exchange, health.unready());
-                case "/metrics" -> reply(exchange, 200, exposition().text());
-                default -> reply(exchange, 404, "try /healthz, /readyz or /metrics\n");
-            }
+        exchange.getRequestBody().close();
+        if (!List.of("GET", "HEAD").contains(exchange.getRequestMethod())) {
+            reply(exchange, 405, "use GET\n");
+            return;
+        }
+        switch (String.valueOf(exchange.getRequestURI().getPath())) {
+            case "/healthz" -> verdict(exchange, health.stuck());
+            case "/readyz" -> verdict(exchange, health.unready());
+            case "/metrics" -> reply(exchange, 200, exposition().text());
+            default -> reply(exchange, 404, "try /healthz, /readyz or /metrics\n");
         }
     }
 
@@ -125,6 +128,7 @@ final class ProbeServer {
         exchange.sendResponseHeaders(status, headOnly ? -1 : body.length);
         if (!headOnly) {
             exchange.getResponseBody().write(body);
+            exchange.getResponseBody().close();
         }
     }
 }

@@ -1,6 +1,8 @@
 package io.rolecall.daemon;
 
 import io.rolecall.core.facts.Facts;
+import io.rolecall.core.node.Change;
+import io.rolecall.core.node.Key;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Problem;
 import io.rolecall.core.plan.Needs;
@@ -13,11 +15,18 @@ import io.rolecall.kube.NodeDocument;
 import io.rolecall.kube.NodePatch;
 import io.rolecall.kube.Nodes;
 import io.rolecall.kube.Outcome;
+import io.rolecall.support.AgeTracker;
+import io.rolecall.support.Clocks;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,8 +55,9 @@ final class Reconciler {
     private final Reporter reporter;
     private final Health health;
     private final Metrics metrics;
-    private final Fights fights;
-    private final Refusals refusals;
+    private final RandomGenerator random;
+    private final AgeTracker nodeAge;
+    private @Nullable NodeMemory lastMemory;
 
     /** The facts of the last plan; null before the first. */
     private @Nullable Facts planned;
@@ -62,7 +72,8 @@ final class Reconciler {
             Reporter reporter,
             Health health,
             Metrics metrics,
-            RandomGenerator random) {
+            RandomGenerator random,
+            Clocks clocks) {
         this.options = options;
         this.rules = rules;
         this.nodes = nodes;
@@ -72,13 +83,14 @@ final class Reconciler {
         this.reporter = reporter;
         this.health = health;
         this.metrics = metrics;
-        fights = new Fights(random);
-        refusals = new Refusals(nodes, random, health::progress);
+        this.random = random;
+        nodeAge = new AgeTracker(clocks);
     }
 
+    /** {@code now}, like the time in the result, is on the steady clock. */
     Result reconcile(NodeDocument node, Instant now) throws ApiException {
         NodeState state = node.state();
-        metrics.set(Metric.GATED, state.taints(rules.gate().taint()).isEmpty() ? 0 : 1);
+        metrics.set(Metric.GATED, rules.gate().isOn(state) ? 1 : 0);
         CloudLoop.Snapshot known = cloud.observe(node);
         Facts facts = known.facts();
         boolean first = planned == null || !planned.cloud().equals(facts.cloud());
@@ -90,61 +102,128 @@ final class Reconciler {
         }
         planned = facts;
 
-        Restraints restraints = fights.restraints(now)
-                .and(refusals.restraints(now))
+        NodeMemory memory = memoryOf(node);
+        Restraints restraints = memory.fights
+                .restraints(now)
+                .and(memory.refusals.restraints(now))
                 .and(known.problems())
-                .and(policy.problems(state));
-        Plan plan = Planner.plan(rules, facts, state, now, restraints);
+                .and(policy.problems(state, rules.instance()));
+        Instant clusterTime = state.created().plus(nodeAge.since(state.created()));
+        Plan plan = Planner.plan(rules, facts, state, clusterTime, restraints);
         Optional<NodePatch> patch =
-                NodePatch.of(node, plan).filter(_ -> !plan.changes().isEmpty() || !fights.holdsState(now));
-        Optional<Problem> blanket = patch.flatMap(_ -> refusals.blanket(now));
+                NodePatch.of(node, plan).filter(_ -> !plan.changes().isEmpty() || !memory.fights.holdsState(now));
+        Optional<Problem> blanket = patch.flatMap(_ -> memory.refusals.blanket(now));
+
         if (options.dryRun()) {
             reporter.wouldApply(plan.changes());
         } else if (patch.isEmpty()) {
-            refusals.settled(now);
+            memory.refusals.settled(now);
         } else if (blanket.isEmpty()) {
-            return write(node, plan, patch.get(), now);
+            return write(node, plan, patch.get(), memory, now);
+        } else if (memory.refusals.mayTryGateAlone()) {
+            List<Change> lifts = gateAlone(plan, facts, state, clusterTime, restraints);
+            if (!lifts.isEmpty()) {
+                return liftGate(node, lifts, memory);
+            }
         }
-        return conclude(node, plan, blanket, now);
-    }
-
-    private Result write(NodeDocument node, Plan plan, NodePatch patch, Instant now) throws ApiException {
-        health.notYet("the Node is being patched");
-        return switch (nodes.apply(patch)) {
-            case Outcome.Applied applied -> {
-                metrics.increment(Metric.PATCHES, "applied");
-                watch.changed(applied.node());
-                fights.applied(plan, node, applied.node(), now);
-                reporter.applied(plan, applied.node().state());
-                yield new Result.Again();
-            }
-            case Outcome.Denied denial -> {
-                metrics.increment(Metric.PATCHES, "denied");
-                refusals.investigate(node, plan, denial, now);
-                yield new Result.Again();
-            }
-            case Outcome.Conflict _, Outcome.Gone _ -> {
-                metrics.increment(Metric.PATCHES, "conflict");
-                yield new Result.Stale();
-            }
-        };
-    }
-
-    private Result conclude(NodeDocument node, Plan plan, Optional<Problem> blanket, Instant now) {
-        // These two cannot be stored on the Node, since that is the very thing that fails.
-        reporter.problems(
-                Stream.concat(plan.problems().stream(), Stream.concat(blanket.stream(), fights.overState(now).stream()))
-                        .toList());
-        metrics.set(Metric.UNDECIDED, plan.undecided());
-        metrics.set(Metric.WITHHELD, plan.withheld().size());
-        blanket.map(Problem::message).or(plan::unsettled).ifPresentOrElse(health::notYet, health::right);
+        memory.conflictsEnded();
+        report(plan, blanket, memory, now);
         return new Result.Idle(Stream.of(
                         reporter.sendEvents(node, now),
                         policy.run(node, now),
-                        fights.nextChange(now),
-                        refusals.nextChange(now),
-                        rules.gate().deadline(node.state()).filter(now::isBefore))
+                        memory.fights.nextChange(now),
+                        memory.refusals.nextChange(now),
+                        rules.gate()
+                                .deadline(state)
+                                .filter(clusterTime::isBefore)
+                                .map(deadline -> now.plus(Duration.between(clusterTime, deadline))))
                 .flatMap(Optional::stream)
                 .min(Comparator.naturalOrder()));
+    }
+
+    private NodeMemory memoryOf(NodeDocument node) {
+        if (lastMemory == null || !lastMemory.uid.equals(node.uid())) {
+            lastMemory = new NodeMemory(node.uid(), new Fights(random), new Refusals(nodes, random, health::progress));
+        }
+        return lastMemory;
+    }
+
+    private Result write(NodeDocument node, Plan plan, NodePatch patch, NodeMemory memory, Instant now)
+            throws ApiException {
+
+        return switch (send(patch)) {
+            case Outcome.Applied applied -> {
+                health.notYet("the Node is being patched");
+                memory.conflictsEnded();
+                memory.fights.applied(plan, node, applied.node(), now);
+                reporter.applied(plan.changes(), applied.node().state());
+                yield new Result.Again();
+            }
+            case Outcome.Denied denial -> {
+                memory.refusals.investigate(node, plan, denial, rules.gate().isOn(node.state()), now);
+                yield new Result.Again();
+            }
+            case Outcome.Conflict _ -> {
+                Optional<Problem> lasting = memory.conflicted();
+                if (lasting.isPresent()) {
+                    report(plan, lasting, memory, now);
+                    Optional<Instant> _ = reporter.sendEvents(node, now);
+                }
+                yield new Result.Stale();
+            }
+            case Outcome.Gone _ -> new Result.Stale();
+        };
+    }
+
+    /** The lifting of the gate, if it is due even though none of the plan's other changes can be made. */
+    private List<Change> gateAlone(Plan plan, Facts facts, NodeState node, Instant clusterTime, Restraints restraints) {
+        Set<Key> others = plan.changes().stream()
+                .map(Change::key)
+                .filter(key -> !rules.gate().is(key))
+                .collect(Collectors.toSet());
+        return Planner.plan(rules, facts, node, clusterTime, restraints.and(new Restraints(others, List.of())))
+                .changes()
+                .stream()
+                .filter(change -> rules.gate().is(change.key()))
+                .toList();
+    }
+
+    private Result liftGate(NodeDocument node, List<Change> lifts, NodeMemory memory) throws ApiException {
+        Outcome outcome = send(NodePatch.of(node, lifts));
+        if (outcome instanceof Outcome.Conflict || outcome instanceof Outcome.Gone) {
+            return new Result.Stale();
+        }
+        if (outcome instanceof Outcome.Applied applied) {
+            reporter.applied(lifts, applied.node().state());
+        }
+        memory.refusals.triedGateAlone();
+        return new Result.Again();
+    }
+
+    private Outcome send(NodePatch patch) throws ApiException {
+        Outcome outcome = nodes.apply(patch);
+        metrics.increment(
+                Metric.PATCHES,
+                switch (outcome) {
+                    case Outcome.Applied _ -> "applied";
+                    case Outcome.Denied _ -> "denied";
+                    case Outcome.Conflict _, Outcome.Gone _ -> "conflict";
+                });
+        if (outcome instanceof Outcome.Applied applied) {
+            watch.changed(applied.node());
+        }
+        return outcome;
+    }
+
+    /** {@code unwritable} is why the plan could not be written, if it could not. */
+    private void report(Plan plan, Optional<Problem> unwritable, NodeMemory memory, Instant now) {
+        // Problems about writes to the Node failing are logged and sent as Events, but cannot be stored on it.
+        List<Problem> problems = new ArrayList<>(plan.problems());
+        unwritable.ifPresent(problems::add);
+        memory.fights.overState(now).ifPresent(problems::add);
+        reporter.problems(problems);
+        metrics.set(Metric.UNDECIDED, plan.undecided());
+        metrics.set(Metric.WITHHELD, plan.withheld().size());
+        unwritable.map(Problem::message).or(plan::unsettled).ifPresentOrElse(health::notYet, health::right);
     }
 }

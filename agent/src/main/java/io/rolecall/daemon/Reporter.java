@@ -1,19 +1,17 @@
 package io.rolecall.daemon;
 
-import static java.util.stream.Collectors.joining;
-
 import io.rolecall.core.node.Change;
-import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Problem;
-import io.rolecall.core.plan.Plan;
 import io.rolecall.kube.ApiException;
 import io.rolecall.kube.Events;
 import io.rolecall.kube.NodeDocument;
+import io.rolecall.support.Clocks;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -33,29 +31,26 @@ final class Reporter {
     private final Events events;
     private final Metrics metrics;
     private final Retry retry;
+    private final InstantSource wallClock;
     private Set<Problem> current = Set.of();
     private final Set<Problem> unsent = new LinkedHashSet<>();
     private Instant nextEvent = Instant.EPOCH;
     private List<Change> previewed = List.of();
 
-    Reporter(AgentOptions options, Events events, Metrics metrics, RandomGenerator random) {
+    Reporter(AgentOptions options, Events events, Metrics metrics, RandomGenerator random, Clocks clocks) {
+        this.wallClock = clocks.wall();
         this.options = options;
         this.events = events;
         this.metrics = metrics;
         retry = new Retry("send Events", random, metrics);
     }
 
-    void applied(Plan plan, NodeState result) {
-        for (Change change : plan.changes()) {
+    void applied(List<Change> changes, NodeState result) {
+        for (Change change : changes) {
             if (Objects.equals(result.get(change.key()), change.after())) {
                 metrics.increment(Metric.CHANGES, change.op());
                 log("", change);
             }
-        }
-        if (!plan.forgotten().isEmpty() && !plan.ledger().newer()) {
-            LOG.warn(
-                    "left in place and forgotten, since permit does not cover them: {}",
-                    plan.forgotten().stream().map(Key::id).collect(joining(", ")));
         }
     }
 
@@ -105,7 +100,7 @@ final class Reporter {
         try {
             while (!unsent.isEmpty() && !now.isBefore(nextEvent)) {
                 Problem problem = unsent.iterator().next();
-                events.warn(node, problem.describe(), now);
+                events.warn(node, problem.describe(), wallClock.instant());
                 unsent.remove(problem);
                 retry.succeeded();
             }

@@ -5,18 +5,12 @@ import io.rolecall.kube.ApiServer;
 import io.rolecall.kube.Events;
 import io.rolecall.kube.Nodes;
 import jakarta.inject.Singleton;
-import java.time.InstantSource;
 import java.util.Random;
 import java.util.random.RandomGenerator;
 
 /** The beans whose classes know nothing of Micronaut. */
 @Factory
 final class Wiring {
-
-    @Singleton
-    InstantSource clock() {
-        return InstantSource.system();
-    }
 
     @Singleton
     RandomGenerator random() {

@@ -5,7 +5,8 @@ import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A background thread that repeats one step until it is stopped. A bug in a step is logged, and the next one runs. */
+/** A background thread that repeats one step until it is stopped. A bug in a step is logged, and the next one
+ * runs. If every step fails, so does {@code /healthz}. */
 final class Worker {
     private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
     private static final Duration AFTER_BUG = Duration.ofSeconds(5);
@@ -16,24 +17,26 @@ final class Worker {
 
     private final Thread thread;
 
-    Worker(String name, Step step) {
+    Worker(String name, Health health, Step step) {
         thread = Thread.ofPlatform().name(name).daemon().unstarted(() -> {
             try {
-                repeat(step, () -> true);
+                repeat(name, health, step, () -> true);
             } catch (InterruptedException e) {
                 LOG.debug("{} stopped", name);
             }
         });
     }
 
-    static void repeat(Step step, BooleanSupplier more) throws InterruptedException {
+    static void repeat(String name, Health health, Step step, BooleanSupplier more) throws InterruptedException {
         while (more.getAsBoolean()) {
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }
             try {
                 step.run();
+                health.stepCompleted(name);
             } catch (RuntimeException e) {
+                health.stepThrew(name);
                 LOG.error("unexpected failure, which is a bug; carrying on", e);
                 Thread.sleep(AFTER_BUG);
             }

@@ -7,20 +7,23 @@ import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.rolecall.core.Text;
+import io.rolecall.support.AddressFailover;
 import io.rolecall.support.Backoff;
 import io.rolecall.support.Failures;
 import io.rolecall.support.Json;
+import io.rolecall.support.Proxies;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -32,20 +35,27 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public final class ApiServer implements AutoCloseable {
     private static final Duration TIME_LIMIT = Duration.ofSeconds(10);
-    private static final int PAGE_SIZE = 50;
+    private static final int MAX_PAGE_ITEMS = 50;
 
-    /** Makes the client. It is called at the first request, and again at each one until it has succeeded. */
-    interface Opener {
-        HttpClient open() throws IOException, GeneralSecurityException;
-    }
+    /** A page takes ten times its size or more once it is parsed, and the heap is small. */
+    private static final int MAX_PAGE_BYTES = Body.MEBIBYTE;
+
+    private static final int MAX_MESSAGE = 400;
 
     private final URI address;
-    private final Opener opener;
-    private @Nullable HttpClient client;
+    private final Optional<Proxies.Proxy> proxy;
+    private final Connection.Settings settings;
+    private final AddressFailover failover = new AddressFailover();
+    private @Nullable Connection connection;
 
-    ApiServer(URI address, Opener opener) {
+    /** Set when TLS has failed, which is how a replaced CA shows. */
+    private volatile boolean certificatesInDoubt;
+
+    /** The settings are read at the first request, and again at each one until that has succeeded. */
+    ApiServer(URI address, Optional<Proxies.Proxy> proxy, Connection.Settings settings) {
         this.address = address;
-        this.opener = opener;
+        this.proxy = proxy;
+        this.settings = settings;
     }
 
     ObjectNode get(String path) throws ApiException {
@@ -53,7 +63,11 @@ public final class ApiServer implements AutoCloseable {
     }
 
     ObjectNode send(String method, String path, String contentType, String content) throws ApiException {
-        Body body = new Body(null);
+        return send(method, path, contentType, content, new Body(Body.MAX_BYTES, null));
+    }
+
+    private ObjectNode send(String method, String path, String contentType, String content, Body body)
+            throws ApiException {
         exchange(method, path, contentType, content, body, TIME_LIMIT);
         return Json.parseObject(body.text())
                 .orElseThrow(() ->
@@ -62,18 +76,35 @@ public final class ApiServer implements AutoCloseable {
 
     /** Hands over each item of a list, holding one page at a time. {@code query} is empty or starts with "&amp;". */
     void list(String path, String query, Consumer<JsonNode> items) throws ApiException {
-        String token = "";
-        do {
-            ObjectNode page =
-                    get(path + "?limit=" + PAGE_SIZE + query + (token.isEmpty() ? "" : "&continue=" + encode(token)));
+        String next = "";
+        int pageItems = MAX_PAGE_ITEMS;
+        while (true) {
+            Body body = new Body(pageItems == 1 ? Body.MAX_BYTES : MAX_PAGE_BYTES, null);
+            ObjectNode page;
+            try {
+                page = send("GET", path + "?limit=" + pageItems + query + next, "", "", body);
+            } catch (ApiException e) {
+                if (!e.wasTooLarge() || pageItems == 1) {
+                    throw e;
+                }
+                pageItems /= 2;
+                continue;
+            }
             page.path("items").forEach(items);
-            token = Json.text(page.path("metadata"), "continue");
-        } while (!token.isEmpty());
+            String token = Json.text(page.path("metadata"), "continue");
+            if (token.isEmpty()) {
+                return;
+            }
+            next = "&continue=" + encode(token);
+            if (body.size() < MAX_PAGE_BYTES / 4) {
+                pageItems = Math.min(2 * pageItems, MAX_PAGE_ITEMS);
+            }
+        }
     }
 
     /** Hands over each line of an answer, on the client's thread, until the answer ends. */
     void stream(String path, Duration limit, Consumer<String> lines) throws ApiException {
-        exchange("GET", path, "", "", new Body(lines), limit);
+        exchange("GET", path, "", "", new Body(Body.MAX_BYTES, lines), limit);
     }
 
     static String encode(String queryValue) {
@@ -82,27 +113,39 @@ public final class ApiServer implements AutoCloseable {
 
     private void exchange(String method, String path, String contentType, String content, Body body, Duration limit)
             throws ApiException {
-        long deadline = System.nanoTime() + limit.toNanos();
-        CompletableFuture<HttpResponse<AsyncBody>> head = null;
         HttpResponse<AsyncBody> response = null;
         try {
-            HttpClient http = client();
-            HttpRequest.Builder request = http.newHttpRequestBuilder()
-                    .uri(address + path)
-                    .header("Accept", "application/json")
-                    .timeout(TIME_LIMIT.toSeconds(), TimeUnit.SECONDS);
-            if (!content.isEmpty()) {
-                request.method(method, contentType, content);
-            }
-            head = http.consumeBytes(request.build(), body);
-            response = head.get(TIME_LIMIT.toSeconds() + 1, TimeUnit.SECONDS);
+            HttpClient http = connection().http();
+            URI uri = URI.create(address + path);
+            AddressFailover.Exchange<HttpResponse<AsyncBody>> attempt = target -> {
+                HttpRequest.Builder request = http.newHttpRequestBuilder()
+                        .uri(target)
+                        .header("Accept", "application/json")
+                        .timeout(TIME_LIMIT.toSeconds(), TimeUnit.SECONDS);
+                if (!target.equals(uri)) {
+                    request.header("Host", uri.getRawAuthority());
+                }
+                if (!content.isEmpty()) {
+                    request.method(method, contentType, content);
+                }
+                return awaitHead(http.consumeBytes(request.build(), body));
+            };
+            response = proxy.isPresent() ? attempt.send(uri) : failover.send(uri, attempt);
             response.body().consume();
-            response.body().done().get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+            response.body().done().get(limit.toNanos(), TimeUnit.NANOSECONDS);
         } catch (IOException | GeneralSecurityException | ExecutionException | TimeoutException | RuntimeException e) {
-            abandon(head, response);
-            throw new ApiException("the request to " + address + " failed: " + Failures.describe(e));
+            abandon(response);
+            if (Failures.find(e, SSLException.class).isPresent()) {
+                certificatesInDoubt = true;
+            }
+            boolean cut = response != null && response.isSuccessful() && !Failures.isTimeout(e);
+            throw new ApiException(
+                    body.isTooLarge()
+                            ? ApiException.Stage.TOO_LARGE
+                            : cut ? ApiException.Stage.CUT : ApiException.Stage.FAILED,
+                    "the request to " + address + " failed: " + Failures.describe(e));
         } catch (InterruptedException e) {
-            abandon(head, response);
+            abandon(response);
             Thread.currentThread().interrupt();
             throw new ApiException("interrupted");
         }
@@ -110,7 +153,7 @@ public final class ApiServer implements AutoCloseable {
             String message = Json.parseObject(body.text())
                     .map(status -> Json.text(status, "message"))
                     .filter(text -> !text.isEmpty())
-                    .map(text -> ": " + Text.abbreviate(Text.printable(text), 400))
+                    .map(text -> ": " + Text.abbreviateMiddle(Text.printable(text), MAX_MESSAGE))
                     .orElse("");
             throw new ApiException(
                     response.code(),
@@ -119,25 +162,35 @@ public final class ApiServer implements AutoCloseable {
         }
     }
 
-    private static void abandon(@Nullable Future<?> head, @Nullable HttpResponse<AsyncBody> response) {
-        if (response != null) {
-            response.body().cancel();
-        } else if (head != null) {
+    private static HttpResponse<AsyncBody> awaitHead(Future<HttpResponse<AsyncBody>> head)
+            throws ExecutionException, TimeoutException, InterruptedException {
+        try {
+            return head.get(TIME_LIMIT.toSeconds() + 1, TimeUnit.SECONDS);
+        } finally {
             head.cancel(true);
         }
     }
 
-    private synchronized HttpClient client() throws IOException, GeneralSecurityException {
-        if (client == null) {
-            client = opener.open();
+    private static void abandon(@Nullable HttpResponse<AsyncBody> response) {
+        if (response != null) {
+            response.body().cancel();
         }
-        return client;
+    }
+
+    private synchronized Connection connection() throws IOException, GeneralSecurityException {
+        if (connection == null) {
+            connection = new Connection(address, settings, proxy);
+        } else if (certificatesInDoubt) {
+            connection.reloadCertificates();
+        }
+        certificatesInDoubt = false;
+        return connection;
     }
 
     @Override
     public synchronized void close() {
-        if (client != null) {
-            client.close();
+        if (connection != null) {
+            connection.http().close();
         }
     }
 }

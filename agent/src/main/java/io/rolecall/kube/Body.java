@@ -12,12 +12,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers an answer's bytes up to a limit. With a receiver for lines, it holds only the line that is not yet whole. */
 final class Body implements AsyncBody.Consumer<List<ByteBuffer>> {
-    private static final int MAX_BYTES = 8 * 1024 * 1024;
+    static final int MEBIBYTE = 1024 * 1024;
+
+    /** Several times the largest object that etcd stores. */
+    static final int MAX_BYTES = 8 * MEBIBYTE;
+
+    private final int limit;
 
     private final @Nullable Consumer<String> lines;
     private ByteArrayOutputStream held = new ByteArrayOutputStream();
 
-    Body(@Nullable Consumer<String> lines) {
+    Body(int limit, @Nullable Consumer<String> lines) {
+        this.limit = limit;
         this.lines = lines;
     }
 
@@ -36,11 +42,19 @@ final class Body implements AsyncBody.Consumer<List<ByteBuffer>> {
                 }
             }
             held.write(bytes, start, bytes.length - start);
-            if (held.size() > MAX_BYTES) {
-                throw new IOException("the answer is larger than 8 MiB");
+            if (isTooLarge()) {
+                throw new IOException("the answer is larger than " + limit / MEBIBYTE + " MiB");
             }
         }
         stream.consume();
+    }
+
+    synchronized boolean isTooLarge() {
+        return held.size() > limit;
+    }
+
+    synchronized int size() {
+        return held.size();
     }
 
     synchronized String text() {

@@ -46,15 +46,15 @@ public final class ClusterConfig {
                 "KUBERNETES_SERVICE_HOST",
                 "https://" + address + ":"
                         + environment.get("KUBERNETES_SERVICE_PORT").orElse("443"));
-        return new ApiServer(server, () -> {
+        return new ApiServer(server, Optional.empty(), () -> {
             Config config = Config.empty();
             config.setCaCertFile(environment.get("KUBERNETES_CERTS_CA_FILE").orElse(SERVICE_ACCOUNT + "ca.crt"));
-            Connections.useTokenFile(
+            Connection.useTokenFile(
                     config,
                     Path.of(environment
                             .get("KUBERNETES_AUTH_SERVICEACCOUNT_TOKEN")
                             .orElse(SERVICE_ACCOUNT + "token")));
-            return Connections.open(config, Optional.empty());
+            return config;
         });
     }
 
@@ -64,6 +64,6 @@ public final class ClusterConfig {
         Optional<Proxies.Proxy> proxy = kubeconfig
                 .proxy()
                 .or(() -> Proxies.isLoopback(server) ? Optional.empty() : new Proxies(environment).select(server));
-        return new ApiServer(server, () -> Connections.open(kubeconfig.toConfig(), proxy));
+        return new ApiServer(server, proxy, () -> kubeconfig.current().toConfig());
     }
 }

@@ -12,11 +12,16 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -43,10 +48,12 @@ final class Kubeconfig {
     }
 
     private final Map<Path, JsonNode> files = new LinkedHashMap<>();
+    private final List<String> stamps;
     private final Entry cluster;
     private final Entry user;
 
     Kubeconfig(List<Path> paths) {
+        stamps = stamps(paths);
         paths.forEach(path -> files.put(path, parse(path)));
         String current = files.values().stream()
                 .map(file -> Json.text(file, "current-context"))
@@ -60,6 +67,27 @@ final class Kubeconfig {
             throw new UsageException("kubeconfig " + paths.getFirst()
                     + " has no current context that names a cluster; choose one with kubectl config use-context");
         }
+    }
+
+    /** This kubeconfig, or a new reading of its files if one of them has been rewritten. */
+    Kubeconfig current() {
+        List<Path> paths = List.copyOf(files.keySet());
+        return stamps(paths).equals(stamps) ? this : new Kubeconfig(paths);
+    }
+
+    /** For each file, something that changes when the file does. */
+    private static List<String> stamps(List<Path> paths) {
+        List<String> stamps = new ArrayList<>();
+        for (Path path : new LinkedHashSet<>(paths)) {
+            try {
+                BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
+                stamps.add(file.fileKey() + " " + file.size() + " "
+                        + file.lastModifiedTime().to(TimeUnit.NANOSECONDS));
+            } catch (IOException e) {
+                stamps.add("unreadable");
+            }
+        }
+        return stamps;
     }
 
     private static JsonNode parse(Path path) {
@@ -115,13 +143,12 @@ final class Kubeconfig {
         user.path("client-key").ifPresent(config::setClientKeyFile);
         config.setClientKeyAlgo(Config.getKeyAlgorithm(config.getClientKeyFile(), config.getClientKeyData()));
         if (user.text("tokenFile").isPresent()) {
-            Connections.useTokenFile(config, Path.of(user.path("tokenFile").orElseThrow()));
+            Connection.useTokenFile(config, Path.of(user.path("tokenFile").orElseThrow()));
         } else if (user.text("token").isPresent()) {
-            // Read again for each request, like a token file, so that a rewritten kubeconfig is used at once.
-            config.setOauthTokenProvider(() -> new Kubeconfig(List.copyOf(files.keySet()))
-                    .user
-                    .text("token")
-                    .orElse(""));
+            // Like a token file, a rewritten kubeconfig is used at once.
+            AtomicReference<Kubeconfig> latest = new AtomicReference<>(this);
+            config.setOauthTokenProvider(() ->
+                    latest.updateAndGet(Kubeconfig::current).user.text("token").orElse(""));
         }
         return config;
     }

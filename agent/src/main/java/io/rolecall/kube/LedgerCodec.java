@@ -1,101 +1,122 @@
 package io.rolecall.kube;
 
 import io.rolecall.core.Text;
-import io.rolecall.core.node.Effect;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.Problem;
 import io.rolecall.core.node.Syntax;
 import io.rolecall.support.Json;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The text of the {@code rolecall.io/state} annotation. Equal ledgers give equal text, so text can be compared. */
+/**
+ * The text of the annotations {@code rolecall.io/state} and {@code rolecall.io/owned}. Writing keeps whatever this release
+ * does not know, and gives back the stored text when nothing has changed, so text can be compared.
+ */
 public final class LedgerCodec {
     public static final String ANNOTATION = "rolecall.io/state";
 
+    /** Key ids between commas, which is a form that the admission policy's CEL can split. */
+    public static final String OWNED_ANNOTATION = "rolecall.io/owned";
+
     private static final int VERSION = 1;
+    private static final List<String> SECTIONS = List.of("labels", "taints");
+    private static final String PROBLEMS = "problems";
+    private static final String INSTANCE = "instance";
 
     private LedgerCodec() {}
 
     /** Never fails: text that is corrupt in any part counts as empty, unless a newer release wrote it. */
     public static Ledger decode(@Nullable String text) {
-        JsonNode root = Optional.ofNullable(text).flatMap(Json::parseObject).orElseGet(Json::object);
-        int version = root.path("version").isInt() ? root.path("version").intValue() : 0;
-        if (version < VERSION) {
-            return Ledger.EMPTY;
-        }
-        NavigableMap<Key, Ledger.Entry> entries = new TreeMap<>();
-        boolean labelsIntact = read(root.path("labels"), name -> Optional.of(new Key.Label(name)), entries);
-        boolean taintsIntact = read(root.path("taints"), LedgerCodec::taint, entries);
-        if (version == VERSION && !(labelsIntact && taintsIntact)) {
-            return Ledger.EMPTY;
-        }
-        List<Problem> problems = new ArrayList<>();
-        for (JsonNode problem : root.path("problems")) {
-            if (problems.size() < Ledger.MAX_PROBLEMS && problem.path("message").isString()) {
-                problems.add(new Problem(Json.text(problem, "rule"), Json.text(problem, "message")));
-            }
-        }
-        return new Ledger(entries, problems, version > VERSION);
+        return parse(text).flatMap(LedgerCodec::read).orElse(Ledger.EMPTY);
+    }
+
+    /** The ledger in both annotations. */
+    static Ledger decode(@Nullable String state, @Nullable String owned) {
+        NavigableSet<Key> keys = new TreeSet<>();
+        ids(owned).forEach(id -> Key.parse(id).ifPresent(keys::add));
+        return decode(state).withOwned(keys);
     }
 
     /** The text to store in place of {@code stored}; null if there is nothing to record. */
     public static @Nullable String encode(Ledger ledger, @Nullable String stored) {
-        if (ledger.newer() && stored != null) {
-            ObjectNode root = Json.parseObject(stored).orElseThrow();
-            return addMissing(ledger, root) ? Json.write(root) : stored;
+        Optional<ObjectNode> before = parse(stored).filter(root -> read(root).isPresent());
+        ObjectNode root =
+                before.map(ObjectNode::deepCopy).orElseGet(() -> Json.object().put("version", VERSION));
+        putEntries(root, ledger);
+        if (!ledger.newer()) {
+            removeOtherEntries(root, ledger);
+            replaceProblems(root, ledger.problems());
+            if (root.size() == 1) {
+                return null;
+            }
         }
-        if (ledger.entries().isEmpty() && ledger.problems().isEmpty()) {
-            return null;
-        }
-        ObjectNode root = Json.object().put("version", VERSION);
-        addMissing(ledger, root);
-        if (!ledger.problems().isEmpty()) {
-            putProblems(root, ledger.problems());
-        }
-        return Json.write(root);
+        return before.equals(Optional.of(root)) ? stored : Json.write(root);
+    }
+
+    /** The owned list to store in place of {@code stored}; null if it is empty. */
+    static @Nullable String encodeOwned(Ledger ledger, @Nullable String stored) {
+        Set<String> ids = new LinkedHashSet<>();
+        ledger.owned().forEach(key -> ids.add(key.id()));
+        ids(stored).stream().filter(LedgerCodec::isUnknownKindOfKey).forEach(ids::add);
+        return ids.isEmpty() ? null : ids.equals(Set.copyOf(ids(stored))) ? stored : String.join(",", ids);
     }
 
     /** The form that problems have here and in every command's JSON. */
     public static void putProblems(ObjectNode parent, List<Problem> problems) {
-        ArrayNode list = parent.putArray("problems");
-        problems.forEach(problem -> list.addObject().put("rule", problem.rule()).put("message", problem.message()));
+        ArrayNode list = parent.putArray(PROBLEMS);
+        problems.forEach(problem -> list.add(json(problem)));
     }
 
-    private static boolean addMissing(Ledger ledger, ObjectNode root) {
-        boolean added = false;
-        for (Map.Entry<Key, Ledger.Entry> each : ledger.entries().entrySet()) {
-            String section = each.getKey().kind() + "s";
-            JsonNode entries = root.has(section) ? root.get(section) : root.putObject(section);
-            if (entries instanceof ObjectNode object
-                    && !object.has(each.getKey().id())) {
-                Ledger.Entry entry = each.getValue();
-                object.putObject(each.getKey().id())
-                        .put("rule", entry.rule())
-                        .put("value", entry.value())
-                        .put("previous", entry.previous());
-                added = true;
-            }
+    private static Optional<ObjectNode> parse(@Nullable String text) {
+        return Optional.ofNullable(text).flatMap(Json::parseObject);
+    }
+
+    /** Spaces are not trimmed, since the policy does not trim them either. */
+    private static List<String> ids(@Nullable String list) {
+        return list == null ? List.of() : List.of(list.split(",", -1));
+    }
+
+    private static boolean isUnknownKindOfKey(String id) {
+        int colon = id.indexOf(':');
+        return colon > 0
+                && Syntax.isKey(id.substring(0, colon))
+                && Key.parse(id).isEmpty();
+    }
+
+    /** Empty if the state is corrupt. */
+    private static Optional<Ledger> read(JsonNode root) {
+        int version = root.path("version").isInt() ? root.path("version").intValue() : 0;
+        NavigableMap<Key, Ledger.Entry> entries = new TreeMap<>();
+        boolean intact = true;
+        for (String section : SECTIONS) {
+            intact &= readSection(section, root.path(section), entries);
         }
-        return added;
+        return version > VERSION || (version == VERSION && intact)
+                ? Optional.of(new Ledger(entries, readProblems(root), version > VERSION))
+                : Optional.empty();
     }
 
     /** Takes the entries that are well formed, and tells whether all were. */
-    private static boolean read(
-            JsonNode section, Function<String, Optional<Key>> keys, Map<Key, Ledger.Entry> entries) {
+    private static boolean readSection(String name, JsonNode section, Map<Key, Ledger.Entry> entries) {
         boolean intact = section.isObject() || section.isMissingNode();
         for (Map.Entry<String, JsonNode> field : section.properties()) {
-            Optional<Key> key = keys.apply(field.getKey()).filter(parsed -> Syntax.isKey(parsed.name()));
+            Optional<Key> key =
+                    Key.parse(field.getKey()).filter(parsed -> section(parsed).equals(name));
             JsonNode entry = field.getValue();
             String rule = Json.text(entry, "rule");
             if (key.isPresent()
@@ -106,9 +127,10 @@ public final class LedgerCodec {
                 entries.put(
                         key.get(),
                         new Ledger.Entry(
-                                Text.printable(rule),
+                                Text.abbreviate(Text.printable(rule), Ledger.MAX_RULE_NAME),
                                 entry.path("value").stringValue(null),
-                                entry.path("previous").stringValue(null)));
+                                entry.path("previous").stringValue(null),
+                                instance(entry)));
             } else {
                 intact = false;
             }
@@ -116,14 +138,74 @@ public final class LedgerCodec {
         return intact;
     }
 
+    private static List<Problem> readProblems(JsonNode root) {
+        Map<String, Integer> counts = new HashMap<>();
+        List<Problem> problems = new ArrayList<>();
+        for (JsonNode stored : root.path(PROBLEMS)) {
+            if (stored.path("message").isString()
+                    && counts.merge(instance(stored), 1, Integer::sum) <= Ledger.MAX_PROBLEMS) {
+                problems.add(problem(stored));
+            }
+        }
+        return problems;
+    }
+
+    private static Problem problem(JsonNode stored) {
+        return new Problem(Json.text(stored, "rule"), Json.text(stored, "message"), instance(stored));
+    }
+
+    /** A name that no instance could have counts as none. */
+    private static String instance(JsonNode stored) {
+        String name = Json.text(stored, INSTANCE);
+        return Syntax.isValue(name) ? name : Ledger.NO_INSTANCE;
+    }
+
     private static boolean isValueOrNull(JsonNode value) {
         return value.isNull() || (value.isString() && Syntax.isValue(value.stringValue()));
     }
 
-    private static Optional<Key> taint(String id) {
-        int colon = id.indexOf(':');
-        return colon < 0
-                ? Optional.empty()
-                : Effect.of(id.substring(colon + 1)).map(effect -> new Key.Taint(id.substring(0, colon), effect));
+    private static String section(Key key) {
+        return key.kind() + "s";
+    }
+
+    private static void putEntries(ObjectNode root, Ledger ledger) {
+        ledger.entries().forEach((key, entry) -> {
+            JsonNode section = root.has(section(key)) ? root.get(section(key)) : root.putObject(section(key));
+            if (section instanceof ObjectNode entries && !(ledger.newer() && entries.has(key.id()))) {
+                putInstance(
+                        entries.withObjectProperty(key.id())
+                                .put("rule", entry.rule())
+                                .put("value", entry.value())
+                                .put("previous", entry.previous()),
+                        entry.instance());
+            }
+        });
+    }
+
+    private static void removeOtherEntries(ObjectNode root, Ledger ledger) {
+        Set<String> ids = new HashSet<>();
+        ledger.entries().keySet().forEach(key -> ids.add(key.id()));
+        for (String section : SECTIONS) {
+            if (root.get(section) instanceof ObjectNode entries
+                    && entries.retain(ids).isEmpty()) {
+                root.remove(section);
+            }
+        }
+    }
+
+    private static void replaceProblems(ObjectNode root, List<Problem> problems) {
+        Map<Problem, JsonNode> stored = new HashMap<>();
+        root.path(PROBLEMS).forEach(each -> stored.put(problem(each), each));
+        root.remove(PROBLEMS);
+        problems.forEach(problem -> root.withArrayProperty(PROBLEMS).add(stored.getOrDefault(problem, json(problem))));
+    }
+
+    private static ObjectNode json(Problem problem) {
+        return putInstance(
+                Json.object().put("rule", problem.rule()).put("message", problem.message()), problem.instance());
+    }
+
+    private static ObjectNode putInstance(ObjectNode object, String instance) {
+        return instance.equals(Ledger.NO_INSTANCE) ? object : object.put(INSTANCE, instance);
     }
 }

@@ -33,7 +33,7 @@ public final class NodeDocument {
                 Json.text(spec, "providerID"),
                 Json.time(metadata, "creationTimestamp").orElse(Instant.EPOCH),
                 values,
-                LedgerCodec.decode(annotation(LedgerCodec.ANNOTATION)));
+                LedgerCodec.decode(annotation(LedgerCodec.ANNOTATION), annotation(LedgerCodec.OWNED_ANNOTATION)));
     }
 
     public NodeState state() {

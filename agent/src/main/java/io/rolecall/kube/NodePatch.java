@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -27,15 +28,42 @@ public final class NodePatch {
 
     /** The one write that carries out a plan; empty if the Node is already as the plan has it. */
     public static Optional<NodePatch> of(NodeDocument node, Plan plan) {
-        String stored = node.annotation(LedgerCodec.ANNOTATION);
-        String state = LedgerCodec.encode(plan.ledger(), stored);
-        if (Objects.equals(state, stored)) {
-            return plan.changes().isEmpty() ? Optional.empty() : Optional.of(of(node, plan.changes()));
-        }
-        return Optional.of(of(node, plan.changes()).annotate(LedgerCodec.ANNOTATION, state));
+        NodePatch patch = of(node, plan.changes());
+        patch.updateAnnotation(node, LedgerCodec.ANNOTATION, stored -> LedgerCodec.encode(plan.ledger(), stored));
+        patch.updateAnnotation(
+                node, LedgerCodec.OWNED_ANNOTATION, stored -> LedgerCodec.encodeOwned(plan.ledger(), stored));
+        return plan.changes().isEmpty() && !patch.changesLedger() ? Optional.empty() : Optional.of(patch);
     }
 
-    /** The changes alone, with no record of them. This is for dry runs. */
+    private void updateAnnotation(NodeDocument node, String name, UnaryOperator<@Nullable String> update) {
+        String stored = node.annotation(name);
+        String updated = update.apply(stored);
+        if (!Objects.equals(updated, stored)) {
+            annotate(name, updated);
+        }
+    }
+
+    /** Whether it alters either of the annotations that hold the ledger. */
+    public boolean changesLedger() {
+        JsonNode annotations = metadata.path("annotations");
+        return annotations.has(LedgerCodec.ANNOTATION) || annotations.has(LedgerCodec.OWNED_ANNOTATION);
+    }
+
+    /** A change to a Node's metadata that the admission policy forbids whatever the permit says. For dry runs only. */
+    public static NodePatch addingFinalizer(NodeDocument node) {
+        NodePatch result = new NodePatch(node);
+        result.metadata.putArray("finalizers").add("rolecall.invalid/policy-check");
+        return result;
+    }
+
+    /** A change to a Node's spec that the admission policy forbids whatever the permit says. For dry runs only. */
+    public static NodePatch togglingCordon(NodeDocument node) {
+        NodePatch result = new NodePatch(node);
+        result.patch.putObject("spec").put("unschedulable", !node.isCordoned());
+        return result;
+    }
+
+    /** The changes alone, with no record of them. This is for dry runs, and for lifting the gate by itself. */
     public static NodePatch of(NodeDocument node, List<Change> changes) {
         NodePatch result = new NodePatch(node);
         Map<Key, Change> taints = new LinkedHashMap<>();

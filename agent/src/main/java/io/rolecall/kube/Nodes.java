@@ -46,8 +46,9 @@ public record Nodes(ApiServer api) {
     /** Returns when the apiserver ends the watch, which it is asked to do after {@code life}. */
     public void watch(String name, String resourceVersion, Duration life, Watcher watcher) throws ApiException {
         AtomicReference<@Nullable ApiException> error = new AtomicReference<>();
-        String query = "?watch=true&" + named(name) + "&resourceVersion=" + ApiServer.encode(resourceVersion)
-                + "&timeoutSeconds=" + life.toSeconds();
+        // Bookmarks come about once a minute, which keeps a load balancer from taking the watch for idle.
+        String query = "?watch=true&allowWatchBookmarks=true&" + named(name) + "&resourceVersion="
+                + ApiServer.encode(resourceVersion) + "&timeoutSeconds=" + life.toSeconds();
         api.stream(PATH + query, life.plus(WATCH_GRACE), line -> {
             JsonNode event = Json.parseObject(line).orElseGet(Json::object);
             JsonNode object = event.path("object");
@@ -97,7 +98,7 @@ public record Nodes(ApiServer api) {
             return switch (e.status()) {
                 case 409 -> new Outcome.Conflict();
                 case 404 -> new Outcome.Gone();
-                case 400, 403, 422 -> new Outcome.Denied(e.reason());
+                case 400, 403, 413, 422 -> new Outcome.Denied(e.reason());
                 default -> throw e;
             };
         }

@@ -28,17 +28,32 @@ public record Pods(ApiServer api) {
 
     /** The nodes that have an agent's pod, in any namespace. */
     public Map<String, AgentPod> agents() throws ApiException {
+        return agents(Optional.empty());
+    }
+
+    /** The nodes that have a pod of this instance, or of any if none is given. */
+    public Map<String, AgentPod> agents(Optional<String> instance) throws ApiException {
         Map<String, AgentPod> agents = new HashMap<>();
-        api.list(
-                PATH,
-                "&labelSelector="
-                        + ApiServer.encode("app.kubernetes.io/name=rolecall,app.kubernetes.io/component!=check"),
-                pod -> agents.merge(
+        String selector = "app.kubernetes.io/name=rolecall,app.kubernetes.io/component!=check";
+        api.list(PATH, "&labelSelector=" + ApiServer.encode(selector), pod -> {
+            if (instance.map(instanceOf(pod)::equals).orElse(true)) {
+                agents.merge(
                         Json.text(pod.path("spec"), "nodeName"),
                         progress(pod.path("status")),
-                        (a, b) -> a.compareTo(b) > 0 ? a : b));
+                        (a, b) -> a.compareTo(b) > 0 ? a : b);
+            }
+        });
         agents.remove("");
         return agents;
+    }
+
+    private static String instanceOf(JsonNode pod) {
+        return pod.at("/spec/containers/0/env")
+                .valueStream()
+                .filter(variable -> Json.text(variable, "name").equals("ROLECALL_INSTANCE"))
+                .map(variable -> Json.text(variable, "value"))
+                .findFirst()
+                .orElse(Json.text(pod.path("metadata"), "namespace"));
     }
 
     private static AgentPod progress(JsonNode status) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rolecall.core.Text;
 import java.net.ConnectException;
+import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpTimeoutException;
 import java.nio.channels.UnresolvedAddressException;
 import java.util.Optional;
@@ -26,6 +27,12 @@ public final class Failures {
     public static boolean isTimeout(Throwable failure) {
         return find(failure, TimeoutException.class).isPresent()
                 || find(failure, HttpTimeoutException.class).isPresent();
+    }
+
+    /** Whether no connection was made, so that the server cannot have seen the request. */
+    static boolean isConnectFailure(Throwable failure) {
+        return find(failure, ConnectException.class).isPresent()
+                || find(failure, HttpConnectTimeoutException.class).isPresent();
     }
 
     /** A few words on why a request failed. */

@@ -7,6 +7,7 @@ import io.rolecall.core.node.Effect;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.Problem;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
@@ -48,5 +49,29 @@ class LedgerCodecTest {
                         stored))
                 .isEqualTo(
                         "{\"version\":2,\"labels\":{\"team\":[\"new shape\"],\"x\":{\"rule\":\"r\",\"value\":\"a\",\"previous\":null}},\"future\":true}");
+    }
+
+    @Test
+    void membersThatThisReleaseDoesNotKnowAreKeptAtEveryLevel() {
+        String stored = """
+                {"version":1,"future":[1],"labels":{"team":{"rule":"r","value":"a","previous":null,"since":2}},\
+                "problems":[{"rule":"r","message":"m","instance":"other","code":3}]}""";
+        Ledger ledger = LedgerCodec.decode(stored)
+                .withEntries(new TreeMap<>(Map.of(new Key.Label("team"), new Ledger.Entry("r", "b", null, "own"))))
+                .withProblems("own", List.of(new Problem("r", "new")));
+
+        assertThat(LedgerCodec.encode(ledger, stored)).isEqualTo("""
+                {"version":1,"future":[1],"labels":{"team":{"rule":"r","value":"b","previous":null,"since":2,"instance":"own"}},\
+                "problems":[{"rule":"r","message":"m","instance":"other","code":3},{"rule":"r","message":"new","instance":"own"}]}""");
+        assertThat(LedgerCodec.encode(Ledger.EMPTY, stored)).isEqualTo("{\"version\":1,\"future\":[1]}");
+    }
+
+    @Test
+    void theOwnedListKeepsAnUnknownKindOfKeyAndDropsJunk() {
+        String stored = "team,ci:NoSchedule,later:Kind,, spaced,!";
+        Ledger ledger = LedgerCodec.decode(null, stored);
+
+        assertThat(ledger.owned()).containsExactly(new Key.Label("team"), new Key.Taint("ci", Effect.NO_SCHEDULE));
+        assertThat(LedgerCodec.encodeOwned(ledger, stored)).isEqualTo("team,ci:NoSchedule,later:Kind");
     }
 }

@@ -2,6 +2,7 @@ package io.rolecall.lab;
 
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Places in the checkout, and the programs that {@code scripts/lib/tool} provides. */
@@ -19,6 +20,13 @@ public final class Project {
 
     public static Path distribution() {
         return path("agent/target/rolecall");
+    }
+
+    /** The first release's chart and distribution; empty if the checkout has no history to build them from. */
+    public static Optional<Path> firstRelease() {
+        return Optional.of(Shell.output(path("scripts/lib/released").toString()).strip())
+                .filter(home -> !home.isEmpty())
+                .map(Path::of);
     }
 
     public static String tool(String name) {

@@ -10,7 +10,7 @@ import software.amazon.awssdk.awscore.exception.AwsServiceException;
 final class ApiFailures {
     private static final Set<String> DENIED = Set.of("UnauthorizedOperation", "AccessDenied", "AccessDeniedException");
     private static final Set<String> BAD_CREDENTIALS =
-            Set.of("AuthFailure", "InvalidClientTokenId", "SignatureDoesNotMatch", "InvalidIdentityToken");
+            Set.of("AuthFailure", "InvalidClientTokenId", "SignatureDoesNotMatch");
 
     private ApiFailures() {}
 
@@ -30,6 +30,14 @@ final class ApiFailures {
                     CloudException.Kind.THROTTLED,
                     Route.API,
                     what + "; it will be asked again, and a longer refresh.api eases the account's rate limit");
+        }
+        // STS gives this when it cannot fetch the cluster's signing keys, which is often only for a moment.
+        if (code.equals("InvalidIdentityToken")) {
+            return new CloudException(
+                    CloudException.Kind.FAILED,
+                    Route.API,
+                    what
+                            + "; it will be asked again, and if this lasts, check that the account in AWS_ROLE_ARN has the cluster's OIDC provider in IAM");
         }
         if (DENIED.contains(code) || BAD_CREDENTIALS.contains(code)) {
             return new CloudException(CloudException.Kind.REFUSED, Route.API, what + "; " + remedyIfRefused);

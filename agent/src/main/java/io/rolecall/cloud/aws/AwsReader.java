@@ -5,18 +5,22 @@ import io.rolecall.cloud.CloudException;
 import io.rolecall.cloud.CloudReader;
 import io.rolecall.cloud.CloudSettings;
 import io.rolecall.cloud.Route;
+import io.rolecall.cloud.TagSelection;
 import io.rolecall.cloud.Transport;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Machine;
 import io.rolecall.core.facts.Reading;
 import io.rolecall.core.facts.Source;
 import io.rolecall.core.facts.Tags;
+import io.rolecall.support.AgeTracker;
+import io.rolecall.support.Clocks;
 import io.rolecall.support.Environment;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses between IMDS and the APIs, and decides when an empty answer can be believed. */
@@ -27,22 +31,39 @@ public final class AwsReader implements CloudReader {
     private final CloudSettings.Tagging settings;
     private final Environment environment;
     private final Transport transport;
-    private final InstantSource clock;
+    private final Clocks clocks;
+    private final AgeTracker age;
+    private final Predicate<String> wantedTags;
     private final Imds imds;
     private @Nullable AwsApis apis;
 
     private AwsReader(
-            CloudSettings.Tagging settings, Environment environment, Transport transport, InstantSource clock) {
+            CloudSettings.Tagging settings,
+            Environment environment,
+            Transport transport,
+            Clocks clocks,
+            TagSelection tags) {
         this.settings = settings;
         this.environment = environment;
         this.transport = transport;
-        this.clock = clock;
+        this.clocks = clocks;
+        age = new AgeTracker(clocks);
+        wantedTags = tags.group() || settings.groupTags() ? tags.names().or(GROUP_TAG::equals) : tags.names();
         imds = new Imds(AwsEndpoints.imds(environment), transport);
     }
 
     public static CloudReader open(
             CloudSettings.Tagging settings, Environment environment, Transport transport, InstantSource clock) {
-        return new AwsReader(settings, environment, transport, clock);
+        return open(settings, environment, transport, Clocks.of(clock), TagSelection.ALL);
+    }
+
+    public static CloudReader open(
+            CloudSettings.Tagging settings,
+            Environment environment,
+            Transport transport,
+            Clocks clocks,
+            TagSelection tags) {
+        return new AwsReader(settings, environment, transport, clocks, tags);
     }
 
     @Override
@@ -66,17 +87,22 @@ public final class AwsReader implements CloudReader {
 
     @Override
     public Answer<Tags> tags(Machine machine) throws CloudException {
-        Optional<Map<String, String>> shown =
-                settings.source() == CloudSettings.TagSource.API ? Optional.empty() : imds.tags();
+        Optional<Imds.TagListing> shown =
+                settings.source() == CloudSettings.TagSource.API ? Optional.empty() : imds.tags(wantedTags);
         if (shown.isEmpty() && settings.source() == CloudSettings.TagSource.IMDS) {
             throw new CloudException(
                     CloudException.Kind.REFUSED,
                     Route.METADATA,
                     "IMDS does not show this instance's tags; enable InstanceMetadataTags, or set aws.tags to auto or api");
         }
-        Answer<Tags> answer = shown.isPresent()
-                ? new Answer<>(Tags.of(Cloud.AWS, shown.get()), Imds.NAME, Route.METADATA)
-                : apis(machine).ec2().tags(machine.resource());
+        if (shown.isPresent()) {
+            Tags fetched = Tags.of(Cloud.AWS, shown.get().values());
+            return believed(
+                    new Answer<>(fetched, Imds.NAME, Route.METADATA),
+                    shown.get().names().isEmpty(),
+                    machine);
+        }
+        Answer<Tags> answer = apis(machine).ec2().tags(machine.resource());
         return believed(answer, answer.value().byName().isEmpty(), machine);
     }
 
@@ -110,7 +136,7 @@ public final class AwsReader implements CloudReader {
     private <T> Answer<T> believed(Answer<T> answer, boolean empty, Machine machine) throws CloudException {
         if (empty
                 && machine.launched()
-                        .filter(launch -> clock.instant().isBefore(launch.plus(SETTLING)))
+                        .filter(launch -> age.since(launch).compareTo(SETTLING) < 0)
                         .isPresent()) {
             throw new CloudException(
                     CloudException.Kind.TOO_EARLY,
@@ -128,7 +154,7 @@ public final class AwsReader implements CloudReader {
     private AwsApis apis(Machine machine) {
         if (apis == null) {
             apis = new AwsApis(
-                    new SdkClients(machine.get("region").orElseThrow(), environment, transport), imds, clock);
+                    new SdkClients(machine.get("region").orElseThrow(), environment, transport), imds, clocks.wall());
         }
         return apis;
     }

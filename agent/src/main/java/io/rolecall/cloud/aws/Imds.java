@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.imds.Ec2MetadataClient;
@@ -69,27 +70,30 @@ final class Imds {
                 .isPresent();
     }
 
+    /** The name of every tag, and the values of those that were fetched. */
+    record TagListing(List<String> names, Map<String, String> values) {}
+
     /** Empty when IMDS does not show this instance's tags, which is not the same as its having none. */
-    Optional<Map<String, String>> tags() throws CloudException {
-        Optional<List<String>> names = tagNames();
-        if (names.isEmpty()) {
+    Optional<TagListing> tags(Predicate<String> wanted) throws CloudException {
+        List<String> names = tagNames().orElse(null);
+        // EC2 itself never lists an irregular name. Clouds that imitate it do, and then cannot serve the value.
+        if (names == null || !names.stream().allMatch(TAG_NAME.asMatchPredicate())) {
             return Optional.empty();
         }
-        Map<String, String> tags = new HashMap<>();
-        for (String name : names.get()) {
-            // EC2 itself never lists such a name. Clouds that imitate it do, and then cannot serve the value.
-            if (!TAG_NAME.matcher(name).matches()) {
-                return Optional.empty();
-            }
-            Optional<String> value = get(TAGS + "/" + name);
-            if (value.isPresent() && value.get().length() <= MAX_TAG_VALUE) {
-                tags.put(name, value.get());
-            } else if (value.isPresent()
-                    || tagNames().map(now -> now.contains(name)).orElse(true)) {
+        Map<String, String> values = new HashMap<>();
+        boolean anyGone = false;
+        for (String name : names.stream().filter(wanted).toList()) {
+            String value = get(TAGS + "/" + name).orElse(null);
+            if (value == null) {
+                anyGone = true;
+            } else if (value.length() <= MAX_TAG_VALUE) {
+                values.put(name, value);
+            } else {
                 throw CloudException.malformed(Route.METADATA, NAME, "the value of a tag that it lists");
             }
         }
-        return Optional.of(tags);
+        // A tag that has gone is absent, unless they have all gone because IMDS has just stopped showing tags.
+        return anyGone && tagNames().isEmpty() ? Optional.empty() : Optional.of(new TagListing(names, values));
     }
 
     private Optional<List<String>> tagNames() throws CloudException {

@@ -5,12 +5,15 @@ import io.rolecall.cloud.CloudSettings;
 import io.rolecall.cloud.Collector;
 import io.rolecall.cloud.JdkTransport;
 import io.rolecall.cloud.Schedule;
+import io.rolecall.cloud.TagSelection;
 import io.rolecall.cloud.aws.AwsEndpoints;
 import io.rolecall.cloud.aws.AwsReader;
 import io.rolecall.cloud.azure.AzureEndpoints;
 import io.rolecall.cloud.azure.AzureReader;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
+import io.rolecall.core.rules.RuleSet;
+import io.rolecall.support.Clocks;
 import io.rolecall.support.Environment;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,15 +31,19 @@ public final class Clouds implements AutoCloseable {
 
     private final CloudSettings settings;
     private final Environment environment;
-    private final InstantSource clock;
+    private final Clocks clocks;
     private final Optional<Cloud> certain;
     private final JdkTransport transport;
 
     /** Throws {@link UsageException} if an endpoint in the environment is not one. */
     public Clouds(CloudSettings settings, Environment environment, InstantSource clock) {
+        this(settings, environment, Clocks.of(clock));
+    }
+
+    public Clouds(CloudSettings settings, Environment environment, Clocks clocks) {
         this.settings = settings;
         this.environment = environment;
-        this.clock = clock;
+        this.clocks = clocks;
         certain = settings.cloud()
                 .or(() -> fromDmi(Path.of(environment.get(DMI_VARIABLE).orElse("/sys/class/dmi/id"))));
         transport = new JdkTransport(environment);
@@ -72,13 +79,28 @@ public final class Clouds implements AutoCloseable {
                         "neither DMI nor the Node's providerID says which cloud this is; set cloud to aws, azure or none in the rules file");
     }
 
+    /** The clocks on which the collectors' times are given. */
+    public Clocks clocks() {
+        return clocks;
+    }
+
+    /** Reads every tag. */
     public Collector open(Cloud cloud) {
+        return open(cloud, TagSelection.ALL);
+    }
+
+    /** Where each tag costs a request, this reads only those that the rules do. */
+    public Collector open(Cloud cloud, RuleSet rules) {
+        return open(cloud, TagSelection.of(rules, cloud));
+    }
+
+    public Collector open(Cloud cloud, TagSelection tags) {
         CloudReader reader = switch (cloud) {
-            case AWS -> AwsReader.open(settings.aws(), environment, transport, clock);
+            case AWS -> AwsReader.open(settings.aws(), environment, transport, clocks, tags);
             case AZURE -> AzureReader.open(settings.azure(), environment, transport);
             case NONE -> new NoCloud();
         };
-        return new Collector(cloud, reader, new Schedule(settings, new Random()), clock);
+        return new Collector(cloud, reader, new Schedule(settings, new Random()), clocks);
     }
 
     private static Optional<Cloud> fromDmi(Path directory) {

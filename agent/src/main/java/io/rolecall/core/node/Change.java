@@ -22,6 +22,11 @@ public record Change(
         return after != null ? after : requireNonNullElse(before, "");
     }
 
+    /** The one change that does what this one and then the later one do. */
+    public Change then(Change later) {
+        return new Change(key, before, later.after, later.rule, later.cause);
+    }
+
     /** Such as {@code add label team=a}. */
     public String summary() {
         return op() + " " + key.kind() + " " + key.with(value());

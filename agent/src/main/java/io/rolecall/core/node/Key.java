@@ -1,5 +1,7 @@
 package io.rolecall.core.node;
 
+import java.util.Optional;
+
 /** What identifies a label or a taint on a Node. Labels sort before taints. */
 public sealed interface Key extends Comparable<Key> {
 
@@ -17,6 +19,15 @@ public sealed interface Key extends Comparable<Key> {
     /** {@code name} or {@code name:Effect}. */
     default String id() {
         return name() + effectSuffix();
+    }
+
+    /** The valid key that has this {@link #id}, if there is one. */
+    static Optional<Key> parse(String id) {
+        int colon = id.indexOf(':');
+        Optional<Key> key = colon < 0
+                ? Optional.of(new Label(id))
+                : Effect.of(id.substring(colon + 1)).map(effect -> new Taint(id.substring(0, colon), effect));
+        return key.filter(parsed -> Syntax.isKey(parsed.name()));
     }
 
     /** The key with a value, as kubectl writes it. */

@@ -4,35 +4,66 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The agent's record of what it did to a Node. A kubelet can edit it, so it grants nothing beyond the permit.
+ * What Rolecall has recorded on a Node, for all of its instances. An instance is one installation of Rolecall; several
+ * can share a Node.
  *
- * @param newer whether a later release wrote it, in which case it may only be added to
+ * @param entries the value that each key was given, and the one to restore
+ * @param newer whether a later release wrote the record, in which case it may only be added to
+ * @param owned the owned list: the keys that Rolecall added. The admission policy lets a key join it only within the
+ *     permit, and so can let a listed key be removed after the permit has been narrowed.
  */
-public record Ledger(NavigableMap<Key, Entry> entries, List<Problem> problems, boolean newer) {
+public record Ledger(NavigableMap<Key, Entry> entries, List<Problem> problems, boolean newer, NavigableSet<Key> owned) {
     public static final Ledger EMPTY = new Ledger(new TreeMap<>(), List.of(), false);
 
+    /** The instance of an entry or problem that names none. The first agent to find one takes it over. */
+    public static final String NO_INSTANCE = "";
+
     public static final int MAX_RULE_NAME = 100;
+
+    /** For each instance. */
     public static final int MAX_PROBLEMS = 20;
 
-    /** Half of what Kubernetes allows for all of a Node's annotations. */
-    public static final int MAX_ENTRY_BYTES = 128 * 1024;
+    /** With the owned list and the problems, this stays under the 256 KiB that all of a Node's annotations may take. */
+    public static final int MAX_ENTRY_BYTES = 168 * 1024;
+
+    /** The policy searches the owned list once for each key, and exceeds CEL's cost limit at twice this length. */
+    public static final int MAX_OWNED_KEYS = 500;
+
+    public static final int MAX_OWNED_BYTES = 40 * 1024;
 
     /** The value that a rule gave a key, and the one that it had before. Null stands for an absent key. */
     public record Entry(
-            String rule, @Nullable String value, @Nullable String previous) {
-        private static final int PUNCTUATION_BYTES = 48;
+            String rule, @Nullable String value, @Nullable String previous, String instance) {
+        private static final int PUNCTUATION_BYTES = 62;
+
+        public Entry(String rule, @Nullable String value, @Nullable String previous) {
+            this(rule, value, previous, NO_INSTANCE);
+        }
+
+        /** Whether the key was absent before, so that releasing it means removing it. */
+        public boolean isAddition() {
+            return previous == null && value != null;
+        }
+
+        public Entry withInstance(String name) {
+            return new Entry(rule, value, previous, name);
+        }
 
         /** No less than the room that this entry takes in the annotation. */
         public int bytes(Key key) {
             return PUNCTUATION_BYTES
                     + key.id().length()
                     + rule.getBytes(UTF_8).length
+                    + instance.length()
                     + String.valueOf(value).length()
                     + String.valueOf(previous).length();
         }
@@ -41,19 +72,55 @@ public record Ledger(NavigableMap<Key, Entry> entries, List<Problem> problems, b
     public Ledger {
         entries = Collections.unmodifiableNavigableMap(new TreeMap<>(entries));
         problems = List.copyOf(problems);
+        owned = Collections.unmodifiableNavigableSet(new TreeSet<>(owned));
+    }
+
+    public Ledger(NavigableMap<Key, Entry> entries, List<Problem> problems, boolean newer) {
+        this(entries, problems, newer, new TreeSet<>());
+    }
+
+    /** The instances that the entries and problems name, which may include {@link #NO_INSTANCE}. */
+    public NavigableSet<String> instances() {
+        NavigableSet<String> names = new TreeSet<>();
+        entries.values().forEach(entry -> names.add(entry.instance()));
+        problems.forEach(problem -> names.add(problem.instance()));
+        return names;
+    }
+
+    /** Whether something that names {@code owner} is this instance's to change. */
+    public static boolean belongsTo(String instance, String owner) {
+        return owner.equals(instance) || owner.equals(NO_INSTANCE);
     }
 
     public Ledger withEntries(NavigableMap<Key, Entry> replacement) {
-        return new Ledger(replacement, problems, newer);
+        return new Ledger(replacement, problems, newer, owned);
     }
 
-    /** Keeps as many of the problems as fit, and counts the rest. */
+    public Ledger withOwned(NavigableSet<Key> replacement) {
+        return new Ledger(entries, problems, newer, replacement);
+    }
+
+    /** Replaces every instance's problems. It keeps as many as fit, and counts the rest. */
     public Ledger withProblems(List<Problem> all) {
+        return new Ledger(entries, capped(all), newer, owned);
+    }
+
+    /** Replaces one instance's problems, and leaves the others' as they are. */
+    public Ledger withProblems(String instance, List<Problem> own) {
+        List<Problem> all = new ArrayList<>(problems);
+        all.removeIf(problem -> belongsTo(instance, problem.instance()));
+        capped(own).forEach(problem -> all.add(problem.withInstance(instance)));
+        // Every instance must arrive at the same order, or they would take turns to rewrite the annotation.
+        all.sort(Comparator.comparing(Problem::instance));
+        return new Ledger(entries, all, newer, owned);
+    }
+
+    private static List<Problem> capped(List<Problem> all) {
         if (all.size() <= MAX_PROBLEMS) {
-            return new Ledger(entries, all, newer);
+            return all;
         }
         List<Problem> kept = new ArrayList<>(all.subList(0, MAX_PROBLEMS - 1));
         kept.add(new Problem("rolecall", (all.size() - kept.size()) + " more problems are in the agent's log"));
-        return new Ledger(entries, kept, newer);
+        return kept;
     }
 }

@@ -7,8 +7,16 @@ import io.rolecall.core.Text;
  *
  * @param rule the rule concerned, or the part of the agent where there is none
  * @param message the cause and the remedy. It is stored on the Node, so it must not vary while the cause lasts.
+ * @param instance the instance that stored it on the Node; {@link Ledger#NO_INSTANCE} until one has
  */
-public record Problem(String rule, String message) {
+public record Problem(String rule, String message, String instance) {
+    /** Stands for the rule when the trouble is with Rolecall's own record on the Node. */
+    public static final String STATE = "state";
+
+    /** No agent can store this problem, so whoever reads a state of a newer version reports it. */
+    public static final Problem NEWER_STATE = new Problem(
+            STATE,
+            "a newer release of Rolecall wrote this Node's state, so this release adds keys but releases none; upgrade again, or use the newer release's cleanup");
     /** Stands for the rule when a Node's providerID names another machine. */
     public static final String PROVIDER_ID = "provider-id";
 
@@ -17,6 +25,14 @@ public record Problem(String rule, String message) {
     public Problem {
         rule = Text.abbreviate(Text.printable(rule), Ledger.MAX_RULE_NAME);
         message = Text.abbreviate(Text.printable(message), MAX_MESSAGE);
+    }
+
+    public Problem(String rule, String message) {
+        this(rule, message, Ledger.NO_INSTANCE);
+    }
+
+    public Problem withInstance(String name) {
+        return new Problem(rule, message, name);
     }
 
     /** The problem as one line. */

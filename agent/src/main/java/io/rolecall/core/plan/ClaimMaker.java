@@ -18,19 +18,32 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Fills in a rule's actions, and checks that what comes out is valid and permitted. It never guesses at a repair. */
 record ClaimMaker(RuleSet rules, NodeState node) {
 
     Verdict of(Rule rule, Map<Variable, String> values, List<String> evidence) {
         List<Claim> claims = new ArrayList<>();
+        String conditions = cause(evidence);
         for (Action action : rule.actions()) {
+            if (claims.size() > Limits.MAX_KEYS) {
+                return Limits.tooManyKeys(rule);
+            }
+            if (action.variables().stream()
+                            .mapToLong(variable ->
+                                    requireNonNull(values.get(variable)).length())
+                            .sum()
+                    > Limits.MAX_FILLED_IN) {
+                return Limits.tooLong(rule);
+            }
             Set<String> filledIn = new LinkedHashSet<>();
             action.variables()
                     .forEach(variable -> filledIn.add(variable.describe(requireNonNull(values.get(variable)))));
-            Set<String> cause = new LinkedHashSet<>(filledIn);
-            cause.addAll(evidence);
-            List<Claim> filled = fill(action, values, rule.name(), String.join(", ", cause));
+            String cause = filledIn.isEmpty()
+                    ? conditions
+                    : cause(Stream.concat(filledIn.stream(), evidence.stream()).toList());
+            List<Claim> filled = fill(action, values, rule.name(), cause);
             if (filled.isEmpty() && rule.required()) {
                 return Verdict.Undecided.invalid(
                         rule.name(),
@@ -49,6 +62,10 @@ record ClaimMaker(RuleSet rules, NodeState node) {
             }
         }
         return new Verdict.Fired(rule.name(), claims);
+    }
+
+    private static String cause(List<String> reasons) {
+        return Text.abbreviate(String.join(", ", new LinkedHashSet<>(reasons)), Limits.MAX_CAUSE);
     }
 
     private List<Claim> fill(Action action, Map<Variable, String> values, String rule, String cause) {

@@ -5,9 +5,11 @@ import io.rolecall.core.node.Change;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
+import io.rolecall.core.node.Problem;
 import io.rolecall.core.rules.RuleSet;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -17,69 +19,86 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares what the rules want with a Node and its ledger, key by key. */
 final class Diff {
+    private static final String RELEASED = "released: no rule asks for it now";
+
     private final RuleSet rules;
     private final NodeState node;
+    private final Ownership ownership;
     private final Set<Key> held;
+    private final OpenClaims openClaims;
     private final Set<Key> contested = new HashSet<>();
-    private final Set<String> undecidedRules = new HashSet<>();
-    private final Set<String> undecidedKeys = new HashSet<>();
+    private int ledgerBytes;
 
     final List<Verdict> verdicts;
     final Wanted wanted;
+
+    /** This instance's entries, as they are once the changes are made. */
     final NavigableMap<Key, Ledger.Entry> entries;
+
     final List<Change> changes = new ArrayList<>();
+
+    /** Changes that a rule asks for and that cannot be made now. */
     final List<Change> withheld = new ArrayList<>();
-    final List<Key> forgotten = new ArrayList<>();
-    boolean ledgerFull;
 
-    private int ledgerBytes;
+    /** Releases that have to wait. Unlike a withheld addition, they never keep a node out of service. */
+    final List<Change> withheldReleases = new ArrayList<>();
 
-    Diff(RuleSet rules, Facts facts, NodeState node, Set<Key> held) {
+    /** The entries that no rule asks for, and whose release the permit forbids. */
+    final NavigableMap<Key, Ledger.Entry> unreleased = new TreeMap<>();
+
+    final Set<Problem> problems = new LinkedHashSet<>();
+
+    /** {@code node} has the entries of {@link Ownership#own} alone. */
+    Diff(RuleSet rules, Facts facts, NodeState node, Ownership ownership, Set<Key> held) {
         this.rules = rules;
         this.node = node;
+        this.ownership = ownership;
         this.held = held;
         verdicts = Evaluator.evaluate(rules, facts, node);
         wanted = Wanted.of(verdicts);
         wanted.overruled().forEach(conflict -> contested.add(conflict.winner().key()));
-        for (Verdict verdict : verdicts) {
-            if (verdict instanceof Verdict.Undecided undecided) {
-                undecided.key().ifPresentOrElse(undecidedKeys::add, () -> undecidedRules.add(undecided.rule()));
-            }
-        }
+        openClaims = new OpenClaims(rules, verdicts);
         entries = new TreeMap<>(node.ledger().entries());
-        entries.forEach((key, entry) -> ledgerBytes += entry.bytes(key));
+        ownership.merge(entries).forEach((key, entry) -> ledgerBytes += entry.bytes(key));
 
         wanted.claims().values().forEach(this::meet);
-        if (undecidedRules.isEmpty()
-                && undecidedKeys.isEmpty()
-                && !node.ledger().newer()) {
-            node.ledger().entries().forEach(this::releaseIfUnwanted);
+        if (node.ledger().newer()) {
+            problems.add(Problem.NEWER_STATE);
+            return;
         }
+        unreleased.putAll(ownership.outOfReach());
+        if (openClaims.isEmpty()) {
+            node.ledger().entries().forEach(this::releaseIfUnwanted);
+            node.ledger().owned().forEach(this::reportIfEntryIsLost);
+        }
+        unreleased.forEach((key, entry) -> problems.add(Problems.unreleased(key, entry)));
     }
 
     private void meet(Claim claim) {
         Key key = claim.key();
+        Ledger.Entry theirs = ownership.others().get(key);
         Ledger.Entry entry = entries.get(key);
-        if (entry != null
-                && node.holdsAgentsValue(key)
-                && (undecidedRules.contains(entry.rule()) || undecidedKeys.contains(key.name()))) {
-            return;
+        if (theirs != null) {
+            meetBeside(theirs, claim);
+        } else if (entry == null || !node.holdsAgentsValue(key) || !openClaims.protects(entry, claim)) {
+            meetAndRecord(claim, entry);
         }
+    }
+
+    private void meetAndRecord(Claim claim, Ledger.@Nullable Entry entry) {
+        Key key = claim.key();
         String current = node.get(key);
         String target = claim.target(node.original(key));
-        Ledger.Entry next = new Ledger.Entry(claim.rule(), target, previous(claim, entry));
+        Ledger.Entry next = new Ledger.Entry(claim.rule(), target, previous(claim, entry), rules.instance());
         // A key that a rule won from another is recorded even if unchanged, or the loser would take it in an outage.
         boolean recorded = !Objects.equals(target, next.previous()) || contested.contains(key);
         int growth = (recorded ? next.bytes(key) : 0) - (entry == null ? 0 : entry.bytes(key));
         boolean fits = growth <= 0 || ledgerBytes + growth <= Ledger.MAX_ENTRY_BYTES;
-        ledgerFull |= !fits;
-        if (!Objects.equals(current, target)) {
-            Change change = new Change(key, current, target, claim.rule(), claim.cause());
-            if (held.contains(key) || !fits) {
-                withheld.add(change);
-                return;
-            }
-            changes.add(change);
+        if (!fits) {
+            problems.add(Problems.LEDGER_FULL);
+        }
+        if (!Objects.equals(current, target) && !change(claim, target, fits)) {
+            return;
         }
         if (fits && (entry == null || !node.ledger().newer())) {
             ledgerBytes += growth;
@@ -91,32 +110,66 @@ final class Diff {
         }
     }
 
+    /** A key that another instance has on record is changed only to the value that this other instance gave it. */
+    private void meetBeside(Ledger.Entry theirs, Claim claim) {
+        String current = node.get(claim.key());
+        String target = claim.target(theirs.value());
+        if (Objects.equals(current, claim.target(current))) {
+            return;
+        }
+        boolean agreed = Objects.equals(target, theirs.value());
+        if (!agreed) {
+            problems.add(Problems.ownedByAnother(claim, theirs));
+        }
+        change(claim, target, agreed);
+    }
+
+    /** Makes the change or withholds it, and tells whether it was made. */
+    private boolean change(Claim claim, @Nullable String target, boolean possible) {
+        boolean made = possible && !held.contains(claim.key());
+        (made ? changes : withheld)
+                .add(new Change(claim.key(), node.get(claim.key()), target, claim.rule(), claim.cause()));
+        return made;
+    }
+
     /** The value to restore on release. */
     private @Nullable String previous(Claim claim, Ledger.@Nullable Entry entry) {
         Key key = claim.key();
-        // Undoing drift from an exact value keeps what the agent first found. A role or a removal takes the Node as it
-        // is.
-        return entry != null && claim.kind() == Claim.Kind.EXACT ? entry.previous() : node.original(key);
+        String current = node.get(key);
+        if (entry == null) {
+            boolean anothersValue =
+                    claim.kind() == Claim.Kind.PRESENT && !claim.value().equals(current);
+            return ownership.hasLostEntry(node, key) && !anothersValue ? null : current;
+        }
+        // Undoing drift from an exact value keeps what the agent first found. A role or a removal makes no demand on
+        // the value, so it takes a value that someone else has set since as the one to restore.
+        return claim.kind() == Claim.Kind.EXACT ? entry.previous() : node.original(key);
     }
 
     private void releaseIfUnwanted(Key key, Ledger.Entry entry) {
         if (wanted.claims().containsKey(key)) {
             return;
         }
-        if (node.holdsAgentsValue(key) && !Objects.equals(entry.value(), entry.previous())) {
-            Change release =
-                    new Change(key, entry.value(), entry.previous(), entry.rule(), "released: no rule asks for it now");
-            if (rules.permit()
-                    .refusal(key, entry.previous(), node, rules.gate())
-                    .isPresent()) {
-                forgotten.add(key);
-            } else if (held.contains(key)) {
-                withheld.add(release);
-                return;
-            } else {
-                changes.add(release);
-            }
+        Change release = new Change(key, entry.value(), entry.previous(), entry.rule(), RELEASED);
+        if (!Ownership.needsRelease(node, key, entry)) {
+            entries.remove(key);
+        } else if (!Ownership.isListedAddition(node, key, entry)
+                && rules.permit()
+                        .refusal(key, entry.previous(), node, rules.gate())
+                        .isPresent()) {
+            unreleased.put(key, entry);
+        } else if (held.contains(key)) {
+            withheldReleases.add(release);
+        } else {
+            changes.add(release);
+            entries.remove(key);
         }
-        entries.remove(key);
+    }
+
+    /** Without its entry there is no telling whether someone else has set the key since, so it is not removed. */
+    private void reportIfEntryIsLost(Key key) {
+        if (ownership.hasLostEntry(node, key) && !wanted.claims().containsKey(key)) {
+            problems.add(Problems.lostEntry(key));
+        }
     }
 }

@@ -19,6 +19,8 @@ final class Evaluator {
     private final ClaimMaker claims;
     private final GrantedRoles roles = new GrantedRoles();
 
+    private int keys;
+
     private Evaluator(RuleSet rules, Facts facts, NodeState node) {
         inputs = new Inputs(facts, node);
         claims = new ClaimMaker(rules, node);
@@ -28,12 +30,20 @@ final class Evaluator {
         Evaluator evaluator = new Evaluator(rules, facts, node);
         List<Verdict> verdicts = new ArrayList<>();
         for (Rule rule : rules.rules()) {
-            for (Verdict verdict : evaluator.decide(rule)) {
+            for (Verdict verdict : evaluator.decideWithinLimit(rule)) {
                 evaluator.roles.record(rule, verdict);
                 verdicts.add(verdict);
             }
         }
         return verdicts;
+    }
+
+    private List<Verdict> decideWithinLimit(Rule rule) {
+        List<Verdict> verdicts = keys > Limits.MAX_KEYS ? List.of() : decide(rule);
+        for (Verdict verdict : verdicts) {
+            keys += verdict instanceof Verdict.Fired fired ? fired.claims().size() : verdicts.size() > 1 ? 1 : 0;
+        }
+        return keys > Limits.MAX_KEYS ? List.of(Limits.tooManyKeys(rule)) : verdicts;
     }
 
     private List<Verdict> decide(Rule rule) {
@@ -57,9 +67,13 @@ final class Evaluator {
             }
         }
         if (rule.tagImport().isPresent()) {
-            return doubts.isEmpty()
-                    ? new Importer(rule, rule.tagImport().get(), inputs.facts(), claims).verdicts()
-                    : List.of(combine(doubts));
+            Importer importer = new Importer(rule, rule.tagImport().get(), inputs.facts(), claims);
+            if (doubts.isEmpty()) {
+                return importer.verdicts();
+            }
+            // The tags are needed too, should the conditions turn out to hold.
+            importer.unread().ifPresent(doubts::add);
+            return List.of(combine(doubts));
         }
         return List.of(act(rule, when instanceof Match.Yes yes ? yes.evidence() : List.of(), doubts));
     }

@@ -14,35 +14,48 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** Decides an import, in which each tag counts as a rule of its own: one bad tag does not stop the others. */
 record Importer(Rule rule, TagImport convention, Facts facts, ClaimMaker claims) {
+    private static final String NO_TAG = "no tag has a name that it imports";
+
+    /** The verdict while the machine's tags or its group's cannot be read. */
+    Optional<Verdict.Undecided> unread() {
+        if (facts.tags() instanceof Reading.Unknown<Tags> unknown) {
+            return Optional.of(Verdict.Undecided.unread(rule.name(), "the tags", unknown));
+        }
+        return facts.groupTags() instanceof Reading.Unknown<Tags> unknown
+                ? Optional.of(Verdict.Undecided.unread(rule.name(), "the group's tags", unknown))
+                : Optional.empty();
+    }
 
     List<Verdict> verdicts() {
-        Reading<Tags> tags = facts.certainTags();
-        if (tags instanceof Reading.Unknown<Tags> unknown) {
-            return List.of(Verdict.Undecided.unread(rule.name(), "the tags", unknown));
-        }
         List<Verdict> verdicts = new ArrayList<>();
         Cloud cloud = facts.cloud().orElse(Cloud.NONE);
-        tags.known()
-                .orElseThrow()
-                .byName()
+        facts.certainTags()
+                .known()
+                .map(Tags::byName)
+                .orElseGet(TreeMap::new)
                 .forEach((name, value) -> convention
                         .target(name, cloud)
                         .ifPresent(target ->
                                 verdicts.add(decide(target, new Variable(Variable.Scope.TAGS, name), value))));
-        if (facts.groupTags() instanceof Reading.Unknown<Tags> unknown) {
-            verdicts.add(Verdict.Undecided.unread(rule.name(), "the group's tags", unknown));
-        } else if (verdicts.isEmpty()) {
-            String reason = "no tag has a name that it imports";
-            verdicts.add(
-                    rule.required()
-                            ? Verdict.Undecided.invalid(
-                                    rule.name(), reason + ", and the rule is required; tag the machine")
-                            : new Verdict.Skipped(rule.name(), reason, Optional.empty()));
+        unread().or(() -> unmetRequirement(verdicts)).ifPresent(verdicts::add);
+        return verdicts.isEmpty() ? List.of(new Verdict.Skipped(rule.name(), NO_TAG, Optional.empty())) : verdicts;
+    }
+
+    /** A tag that the import skips does not count towards {@code required}. */
+    private Optional<Verdict.Undecided> unmetRequirement(List<Verdict> verdicts) {
+        if (!rule.required() || !verdicts.stream().allMatch(Verdict.Skipped.class::isInstance)) {
+            return Optional.empty();
         }
-        return verdicts;
+        return Optional.of(Verdict.Undecided.invalid(
+                rule.name(),
+                !verdicts.isEmpty() && verdicts.getFirst() instanceof Verdict.Skipped skipped
+                        ? "it imports nothing, since " + skipped.reason()
+                                + ", and the rule is required; correct the tag, or widen permit"
+                        : NO_TAG + ", and the rule is required; tag the machine"));
     }
 
     private Verdict decide(TagImport.Target target, Variable tag, String value) {

@@ -1,17 +1,21 @@
 package io.rolecall.core.plan;
 
+import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Source;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.rules.Condition;
 import io.rolecall.core.rules.Rule;
 import io.rolecall.core.rules.RuleSet;
+import io.rolecall.core.rules.TagImport;
 import io.rolecall.core.rules.Variable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Works out which sources the rules need on one node, so that no other is ever called. */
@@ -20,7 +24,7 @@ public final class Needs {
 
     /** The answer can grow once the machine's metadata is known, since that rules some rules in or out. */
     public static Set<Source> of(RuleSet rules, Facts facts, NodeState untrusted) {
-        NodeState node = Planner.withinPermit(rules, untrusted, new ArrayList<>());
+        NodeState node = Ownership.of(rules, untrusted).view(untrusted);
         Facts nothing = Facts.unread(facts.cloud());
         Set<Source> needed = missing(rules, nothing, node);
         if (needed.isEmpty()) {
@@ -45,6 +49,21 @@ public final class Needs {
         List<Rule> independent =
                 rules.rules().stream().filter(Needs::ignoresLabels).toList();
         return of(rules.withRules(independent), facts, NodeState.blank(nodeName, Instant.EPOCH));
+    }
+
+    /** Accepts the name of each tag that some rule reads on this cloud. */
+    public static Predicate<String> tags(RuleSet rules, Cloud cloud) {
+        Set<String> named = new TreeSet<>(cloud.tagOrder());
+        List<TagImport> imports = new ArrayList<>();
+        for (Rule rule : rules.rules()) {
+            rule.tagImport().ifPresent(imports::add);
+            rule.variables().stream()
+                    .filter(read -> read.scope() == Variable.Scope.TAGS)
+                    .forEach(read -> named.add(read.name()));
+        }
+        return name -> named.contains(name)
+                || imports.stream()
+                        .anyMatch(convention -> convention.target(name, cloud).isPresent());
     }
 
     /** A role that it reads may have come from a label. */

@@ -12,7 +12,7 @@ import java.util.Optional;
  *
  * @param withheld changes that are wanted but held back
  * @param ledger the ledger to store with the changes
- * @param forgotten keys that the old ledger claimed but the permit does not let the agent release
+ * @param unreleased keys that no rule asks for but that the permit does not let the agent release. They stay on record.
  * @param unsettled why the node will not be right even after the changes; empty if it will be
  */
 public record Plan(
@@ -22,14 +22,19 @@ public record Plan(
         List<Problem> problems,
         List<Verdict> verdicts,
         Wanted wanted,
-        List<Key> forgotten,
+        List<Key> unreleased,
         Optional<String> unsettled) {
 
     public long undecided() {
         return verdicts.stream().filter(Verdict.Undecided.class::isInstance).count();
     }
 
+    /** The same as {@link #unreleased}, for callers that know it by this name. No key is really forgotten. */
+    public List<Key> forgotten() {
+        return unreleased;
+    }
+
     public Plan withLedger(Ledger replacement) {
-        return new Plan(changes, withheld, replacement, problems, verdicts, wanted, forgotten, unsettled);
+        return new Plan(changes, withheld, replacement, problems, verdicts, wanted, unreleased, unsettled);
     }
 }

@@ -9,6 +9,7 @@ import io.rolecall.core.node.Problem;
 import io.rolecall.core.rules.RuleSet;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableMap;
@@ -16,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** The one calculation behind {@code run}, {@code plan} and {@code cleanup}. It is a pure function. */
 public final class Planner {
@@ -28,55 +30,79 @@ public final class Planner {
     }
 
     public static Plan plan(RuleSet rules, Facts facts, NodeState node, Instant now, Restraints restraints) {
-        List<Key> forgotten = new ArrayList<>();
-        NodeState state = withinPermit(rules, node, forgotten);
+        Ownership ownership = Ownership.of(rules, node);
+        NodeState state = ownership.view(node);
 
         // A repair can alter what a rule reads. Planning again on the result keeps that within the one write.
         NavigableMap<Key, Change> changes = new TreeMap<>();
         Diff diff;
         int passes = 0;
+        boolean settled;
         do {
-            diff = new Diff(rules, facts, state, restraints.held());
-            diff.changes.forEach(change -> changes.put(
-                    change.key(),
-                    new Change(change.key(), node.get(change.key()), change.after(), change.rule(), change.cause())));
-            forgotten.addAll(diff.forgotten);
+            diff = new Diff(rules, facts, state, ownership, restraints.held());
+            diff.changes.forEach(change -> changes.merge(change.key(), change, Change::then));
+            settled =
+                    diff.changes.isEmpty() && diff.entries.equals(state.ledger().entries());
             state = state.after(diff.changes, state.ledger().withEntries(diff.entries));
-        } while (!diff.changes.isEmpty() && ++passes < MAX_PASSES);
+        } while (!settled && ++passes < MAX_PASSES);
         changes.values().removeIf(change -> Objects.equals(change.before(), change.after()));
 
         List<Change> all = new ArrayList<>(changes.values());
         List<Change> withheld = new ArrayList<>(diff.withheld);
+        withheld.addAll(diff.withheldReleases);
         GateDecision gate = GateDecision.of(rules.gate(), facts, node, diff, now);
+        Optional<String> unsettled = gate.obstacle();
         for (Change lift : gate.lifts()) {
-            (restraints.held().contains(lift.key()) ? withheld : all).add(lift);
+            if (restraints.held().contains(lift.key())) {
+                withheld.add(lift);
+                unsettled = unsettled.or(() -> Optional.of(GateDecision.describeWithheld(lift)));
+            } else {
+                all.add(lift);
+            }
         }
 
         Set<Problem> problems = new LinkedHashSet<>(Problems.of(diff, facts, node));
         problems.addAll(restraints.problems());
-        Optional<String> unsettled =
-                gate.obstacle().or(() -> withheld.stream().findFirst().map(GateDecision::describeWithheld));
+        Ledger ledger = node.ledger()
+                .withEntries(ownership.merge(diff.entries))
+                .withProblems(rules.instance(), List.copyOf(problems));
         return new Plan(
                 List.copyOf(all),
                 List.copyOf(withheld),
-                state.ledger().withProblems(List.copyOf(problems)),
+                ledger.withOwned(OwnedList.after(rules, node, node.after(all, ledger), restraints.mayListExisting())),
                 List.copyOf(problems),
                 diff.verdicts,
                 diff.wanted,
-                List.copyOf(forgotten),
+                List.copyOf(diff.unreleased.keySet()),
                 unsettled);
     }
 
-    /** The Node without ledger entries for keys that the agent may not touch, and so cannot have the say over. */
-    static NodeState withinPermit(RuleSet rules, NodeState node, List<Key> forgotten) {
-        NavigableMap<Key, Ledger.Entry> kept = new TreeMap<>();
-        node.ledger().entries().forEach((key, entry) -> {
-            if (rules.permit().refusal(key).isEmpty() && !rules.gate().is(key)) {
-                kept.put(key, entry);
-            } else {
-                forgotten.add(key);
-            }
-        });
-        return node.after(List.of(), node.ledger().withEntries(kept));
+    /**
+     * The plan that releases everything that these instances have on record, and lifts the gate.
+     *
+     * @param bounds gives the permit and the gate; its rules are ignored
+     */
+    public static Plan cleanup(RuleSet bounds, Collection<String> instances, NodeState node, Instant now) {
+        List<Change> changes = new ArrayList<>();
+        Set<Problem> problems = new LinkedHashSet<>();
+        Set<Key> unreleased = new TreeSet<>();
+        NodeState state = node;
+        for (String instance : instances) {
+            RuleSet nothing = bounds.withRules(List.of()).withInstance(instance);
+            Plan plan = plan(nothing, Facts.unread(Optional.empty()), state, now);
+            changes.addAll(plan.changes());
+            problems.addAll(plan.problems());
+            unreleased.addAll(plan.unreleased());
+            state = state.after(plan.changes(), plan.ledger());
+        }
+        return new Plan(
+                List.copyOf(changes),
+                List.of(),
+                state.ledger(),
+                List.copyOf(problems),
+                List.of(),
+                Wanted.of(List.of()),
+                List.copyOf(unreleased),
+                Optional.empty());
     }
 }

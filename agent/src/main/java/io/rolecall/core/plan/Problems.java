@@ -5,6 +5,8 @@ import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Machine;
 import io.rolecall.core.facts.Reading;
+import io.rolecall.core.node.Key;
+import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Problem;
 import io.rolecall.core.rules.Gate;
@@ -13,6 +15,10 @@ import java.util.List;
 
 /** The problems that follow from a plan's inputs alone. */
 final class Problems {
+    static final Problem LEDGER_FULL = new Problem(
+            Problem.STATE,
+            "the rules set more keys than the state annotation can record, so some are not set; use fewer or shorter keys");
+
     private Problems() {}
 
     static List<Problem> of(Diff diff, Facts facts, NodeState node) {
@@ -22,12 +28,7 @@ final class Problems {
                 problems.add(new Problem(undecided.rule(), undecided.reason()));
             }
         }
-        if (diff.ledgerFull) {
-            problems.add(
-                    new Problem(
-                            "state",
-                            "the rules set more keys than the state annotation can record, so some are not set; use fewer or shorter keys"));
-        }
+        problems.addAll(diff.problems);
         facts.machine().known().ifPresent(machine -> {
             if (facts.warming() instanceof Reading.Unknown<Boolean> unknown && !unknown.pending()) {
                 problems.add(new Problem(Gate.RULE, "cannot read the warm-pool state: " + unknown.reason()));
@@ -41,6 +42,35 @@ final class Problems {
             }
         });
         return problems;
+    }
+
+    static Problem unreleased(Key key, Ledger.Entry entry) {
+        String previous = entry.previous();
+        return new Problem(
+                entry.rule(),
+                "cannot release " + key.kind() + " " + key.id() + ", since "
+                        + (previous == null
+                                ? "permit does not cover it and it is not on the owned list"
+                                : "permit does not allow restoring its earlier value " + Text.quote(previous))
+                        + "; widen permit until it is released, or "
+                        + (previous == null ? "remove it" : "set that value")
+                        + " with kubectl");
+    }
+
+    static Problem lostEntry(Key key) {
+        return new Problem(
+                Problem.STATE,
+                "cannot release " + key.kind() + " " + key.id()
+                        + ", since the record of the value that Rolecall gave it is lost; remove it with kubectl or, to keep it, take it out of the annotation rolecall.io/owned");
+    }
+
+    static Problem ownedByAnother(Claim claim, Ledger.Entry theirs) {
+        return new Problem(
+                claim.rule(),
+                claim.key().kind() + " " + claim.key().id() + " belongs to the instance " + theirs.instance()
+                        + ", whose rule " + Text.quote(theirs.rule())
+                        + " disagrees; change one of the two rules or, if that instance is gone, run rolecall cleanup --instance "
+                        + theirs.instance());
     }
 
     private static boolean namesAnotherMachine(String providerId, Facts facts, Machine machine) {

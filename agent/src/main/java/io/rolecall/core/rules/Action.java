@@ -1,6 +1,8 @@
 package io.rolecall.core.rules;
 
 import io.rolecall.core.node.Effect;
+import io.rolecall.core.node.Key;
+import io.rolecall.core.node.Roles;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -25,5 +27,26 @@ public sealed interface Action {
         List<Variable> variables = new ArrayList<>();
         templates.forEach(template -> variables.addAll(template.variables()));
         return variables;
+    }
+
+    /** Whether some values for its placeholders could make this action ask something of the key. */
+    default boolean mightSet(Key key) {
+        return switch (this) {
+            case GrantRoles grant ->
+                key instanceof Key.Label
+                        && key.name().startsWith(Roles.PREFIX)
+                        && grant.roles()
+                                .literal()
+                                .map(entry -> Roles.split(entry).stream()
+                                        .map(Roles::label)
+                                        .anyMatch(key::equals))
+                                .orElse(true);
+            case SetLabel label -> key instanceof Key.Label && label.key().mightGive(key.name());
+            case SetTaint taint ->
+                key.equals(new Key.Taint(key.name(), taint.effect()))
+                        && taint.key().mightGive(key.name());
+            case RemoveLabel removal ->
+                key instanceof Key.Label && removal.key().mightGive(key.name());
+        };
     }
 }

@@ -18,6 +18,10 @@ public record Gate(String taint, Optional<Duration> timeout) {
         return key instanceof Key.Taint && key.name().equals(taint);
     }
 
+    public boolean isOn(NodeState node) {
+        return !node.taints(taint).isEmpty();
+    }
+
     public Optional<Instant> deadline(NodeState node) {
         return timeout.map(node.created()::plus);
     }

@@ -1,5 +1,6 @@
 package io.rolecall.core.rules;
 
+import io.rolecall.core.node.Key;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -29,5 +30,10 @@ public record Rule(
         }
         actions.forEach(action -> variables.addAll(action.variables()));
         return variables;
+    }
+
+    /** Whether some facts could make this rule ask something of the key. */
+    public boolean mightSet(Key key) {
+        return tagImport.isPresent() || actions.stream().anyMatch(action -> action.mightSet(key));
     }
 }

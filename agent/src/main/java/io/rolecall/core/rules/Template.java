@@ -37,6 +37,13 @@ public record Template(List<Part> parts) {
         return variables().isEmpty() ? Optional.of(fill(Map.of())) : Optional.empty();
     }
 
+    /** Whether some values for the placeholders could give this text. */
+    boolean mightGive(String text) {
+        StringBuilder pattern = new StringBuilder();
+        parts.forEach(part -> pattern.append(part instanceof Literal literal ? literal.text() : "*"));
+        return new Glob(pattern.toString()).matches(text);
+    }
+
     /** The text, given a value for each of {@link #variables}. */
     public String fill(Map<Variable, String> values) {
         StringBuilder text = new StringBuilder();

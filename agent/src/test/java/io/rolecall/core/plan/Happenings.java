@@ -1,11 +1,11 @@
 package io.rolecall.core.plan;
 
-import io.rolecall.kube.LedgerCodec;
 import io.rolecall.support.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import net.jqwik.api.Arbitraries;
@@ -42,12 +42,15 @@ final class Happenings {
             all.add(new Happening("untag " + tag, world -> world.tags.remove(tag)));
         });
         for (String rule : World.RULES.keySet()) {
-            all.add(new Happening("toggle rule " + rule, world -> {
-                if (!world.enabled.remove(rule)) {
-                    world.enabled.add(rule);
-                }
-            }));
+            all.add(new Happening("toggle rule " + rule, world -> toggle(world.enabled, rule)));
+            all.add(new Happening("rename rule " + rule, world -> toggle(world.renamed, rule)));
         }
+        // These are listed several times, since the faults that matter need two or three of them in a row.
+        for (int i = 0; i < 3; i++) {
+            all.add(new Happening("toggle a narrower permit", world -> world.narrowed = !world.narrowed));
+            all.add(new Happening("the former pod overlaps", World::overlap));
+        }
+        all.add(new Happening("a second instance is installed", world -> world.secondInstance = true));
         all.add(new Happening("outage", world -> world.outage = true));
         all.add(new Happening("recovery", world -> world.outage = false));
         all.add(new Happening("restart", world -> world.remembered = Optional.empty()));
@@ -55,6 +58,12 @@ final class Happenings {
         all.add(new Happening("the gate reappears", World::addGate));
         all.add(new Happening("the Node registers again", World::register));
         return all;
+    }
+
+    private static void toggle(Set<String> set, String member) {
+        if (!set.remove(member)) {
+            set.add(member);
+        }
     }
 
     static Happening restartInAnOutage() {
@@ -67,17 +76,14 @@ final class Happenings {
     static List<Happening> all() {
         List<Happening> all = orderly();
         for (String label : List.of(World.ROLE + "worker", World.ROLE + "gpu", "team", "legacy", "extra")) {
-            all.add(new Happening(
-                    "someone removes " + label, world -> world.node.labels().remove(label)));
-            all.add(new Happening(
-                    "someone sets " + label, world -> world.node.labels().put(label, "edited")));
+            all.add(new Happening("someone removes " + label, world -> world.edit(label, "-")));
+            all.add(new Happening("someone sets " + label, world -> world.edit(label, "edited")));
         }
         all.add(new Happening(
                 "someone removes the agent's taint",
                 world -> world.node
                         .taints()
                         .removeIf(taint -> Json.text(taint, "key").equals(World.GPU_TAINT.name()))));
-        all.add(new Happening("toggle a narrower permit", world -> world.narrowed = !world.narrowed));
         String forged = """
                 {"version": 1, "labels": {"foreign": {"rule": "x", "value": "theirs", "previous": null},
                 "team": {"rule": "x", "value": "original", "previous": "forged"},
@@ -85,8 +91,7 @@ final class Happenings {
                 "taints": {"node-role.kubernetes.io/evict:NoExecute": {"rule": "x", "value": null, "previous": ""}}}""";
         for (String state : List.of(
                 "", "{\"version\": 1, \"lab", "[]", "{\"version\": 2, \"labels\": 7}", "{\"version\": 2}", forged)) {
-            all.add(new Happening(
-                    "state becomes " + state, world -> world.node.annotations().put(LedgerCodec.ANNOTATION, state)));
+            all.add(new Happening("state becomes " + state, world -> world.replaceState(state)));
         }
         return all;
     }

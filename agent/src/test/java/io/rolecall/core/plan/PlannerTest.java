@@ -51,6 +51,7 @@ class PlannerTest {
             {name: a, when: {metadata: {lifecycle: spot}}, roles: $(tags.x)}       | METADATA WARM_POOL TAGS GROUP_TAGS
             {name: a, roles: $(metadata.group)}                                    | METADATA WARM_POOL GROUP
             {name: a, import: cluster-autoscaler}                                  | METADATA WARM_POOL TAGS GROUP_TAGS
+            {name: a, when: {metadata: {group: gpu}}, import: cluster-autoscaler}  | METADATA WARM_POOL TAGS GROUP GROUP_TAGS
             """)
     void onlyTheSourcesThatARuleNeedsOnThisNodeAreAskedFor(String rule, String sources) {
         assertThat(Needs.of(rules(rule), SPOT, NODE).stream().map(Source::name).collect(joining(" ")))
@@ -121,5 +122,47 @@ class PlannerTest {
     void aWarmPoolIsWatchedForAsLongAsItHoldsTheGate() {
         assertThat(Needs.of(rules(""), SPOT.withWarming(new Reading.Known<>(true, "")), NODE))
                 .contains(Source.WARM_POOL);
+    }
+
+    @Test
+    void aHeldRemovalLeavesTheNodeRightButAHeldGateDoesNot() {
+        RuleSet rules = rules("{name: a, removeLabels: node-role.kubernetes.io/old}");
+        Function<Key, Plan> holding =
+                key -> Planner.plan(rules, SPOT, NODE, Instant.EPOCH, new Restraints(Set.of(key), List.of()));
+
+        assertThat(holding.apply(Roles.label("old")).unsettled()).isEmpty();
+        assertThat(holding.apply(GATE).unsettled()).isPresent();
+    }
+
+    @Test
+    void aHeldReleaseThatWouldRestoreAValueDoesNotKeepTheGate() {
+        Key old = Roles.label("old");
+        NodeState node = NODE.after(
+                List.of(), Ledger.EMPTY.withEntries(new TreeMap<>(Map.of(old, new Ledger.Entry("gone", "", "true")))));
+
+        Plan plan = Planner.plan(rules(""), SPOT, node, Instant.EPOCH, new Restraints(Set.of(old), List.of()));
+
+        assertThat(plan.changes()).map(Change::key).containsExactly(GATE);
+        assertThat(plan.ledger().entries()).containsKey(old);
+        assertThat(plan.unsettled()).isEmpty();
+    }
+
+    @Test
+    void keysBeyondTheOwnedListAreSetAndStayOnRecordWhenThePermitNarrows() {
+        String roles = IntStream.range(0, 600).mapToObj(i -> "role" + i).collect(joining(","));
+        RuleSet wide = rules("{name: a, roles: \"" + roles + "\", taints: \"node-role.kubernetes.io/z:NoSchedule\"}");
+        Plan set = Planner.plan(wide, SPOT, NODE, Instant.EPOCH);
+        RuleSet narrow = Checkout.rules("version: 1\npermit: {labels: [], taints: []}\nrules: []")
+                .rules();
+
+        Plan release = Planner.plan(narrow, SPOT, NODE.after(set.changes(), set.ledger()), Instant.EPOCH);
+
+        assertThat(set.ledger().entries()).hasSize(601);
+        assertThat(release.changes())
+                .hasSize(Ledger.MAX_OWNED_KEYS)
+                .anyMatch(change -> change.key() instanceof Key.Taint);
+        assertThat(release.ledger().entries().keySet()).hasSize(101).containsExactlyElementsOf(release.unreleased());
+        assertThat(release.problems()).hasSize(101);
+        assertThat(release.unsettled()).isEmpty();
     }
 }

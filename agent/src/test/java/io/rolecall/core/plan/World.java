@@ -1,5 +1,6 @@
 package io.rolecall.core.plan;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.rolecall.Checkout;
@@ -12,11 +13,13 @@ import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Roles;
 import io.rolecall.core.rules.Gate;
 import io.rolecall.core.rules.RuleSet;
+import io.rolecall.kube.LedgerCodec;
 import io.rolecall.support.Json;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -45,6 +48,12 @@ final class World {
         RULES.put("import", "import: {labelPrefix: l/}");
     }
 
+    /** A second installation. It shares the role ci with the first, and has a gate of its own. */
+    static final RuleSet SECOND = Checkout.rules("version: 1\ngate: {taint: second-gate}\npermit: {labels: [second, "
+                    + ROLE + "ci]}\n" + "rules: [{name: role, roles: ci, labels: {second: x}}]")
+            .rules()
+            .withInstance("second");
+
     /** One pass of the agent. */
     record Pass(NodeState before, NodeState after, Plan plan, boolean blind, boolean wroteAgain) {}
 
@@ -53,12 +62,27 @@ final class World {
     NodeModel node;
     boolean outage;
     boolean narrowed;
+    boolean secondInstance;
+    final Set<String> renamed = new HashSet<>();
+
+    /** The rules of the pod before this one. */
+    RuleSet formerRules;
+
+    /** For each key, the values that it has had from anyone but an agent; "-" is absent. */
+    final Map<Key, Set<String>> theirValues = new HashMap<>();
+
+    /** Keys that an agent had changed from a value, when the only record of that value was destroyed. */
+    final Set<Key> beyondRecall = new HashSet<>();
+
+    private RuleSet lastRules;
 
     /** The last good answer, which a restart loses. */
     Optional<Map<String, String>> remembered = Optional.empty();
 
     World() {
         register();
+        lastRules = rules();
+        formerRules = lastRules;
     }
 
     void register() {
@@ -76,6 +100,46 @@ final class World {
                 .put("timeAdded", "2026-01-01T00:00:00Z")
                 .put("future", 1);
         addGate();
+        theirValues.clear();
+        beyondRecall.clear();
+        state().values().forEach((key, value) -> theirValues.put(key, new HashSet<>(Set.of(value))));
+    }
+
+    Set<String> theirValues(Key key) {
+        return theirValues.computeIfAbsent(key, _ -> new HashSet<>(Set.of("-")));
+    }
+
+    /** Someone other than an agent sets a label, or removes it if the value is "-". */
+    void edit(String label, String value) {
+        theirValues(new Key.Label(label)).add(value);
+        if (value.equals("-")) {
+            node.labels().remove(label);
+        } else {
+            node.labels().put(label, value);
+        }
+    }
+
+    void replaceState(String text) {
+        state().ledger().entries().forEach((key, entry) -> {
+            if (entry.previous() != null) {
+                beyondRecall.add(key);
+            }
+        });
+        node.annotations().put(LedgerCodec.ANNOTATION, text);
+        state().ledger()
+                .entries()
+                .forEach((key, entry) -> theirValues(key).add(requireNonNullElse(entry.previous(), "-")));
+        // A state that cannot take entries records none of the changes that are made while it lasts.
+        if (state().ledger().newer()) {
+            beyondRecall.addAll(Set.of(TEAM, LEGACY));
+        }
+    }
+
+    /** The pod before this one is still running, and the two take turns. */
+    void overlap() {
+        for (RuleSet rules : List.of(formerRules, rules(), formerRules)) {
+            node.apply(Planner.plan(rules, facts(), state(), Instant.EPOCH));
+        }
     }
 
     void addGate() {
@@ -95,7 +159,8 @@ final class World {
     RuleSet rules() {
         String list = RULES.entrySet().stream()
                 .filter(rule -> has(rule.getKey()))
-                .map(rule -> "{name: " + rule.getKey() + ", " + rule.getValue() + "}")
+                .map(rule -> "{name: " + rule.getKey() + (renamed.contains(rule.getKey()) ? "-2, " : ", ")
+                        + rule.getValue() + "}")
                 .collect(joining(", "));
         return Checkout.rules("version: 1\npermit: {labels: [" + ROLE + "*, legacy" + (narrowed ? "" : ", team, extra")
                         + "]}\nrules: [" + list + "]")
@@ -103,16 +168,29 @@ final class World {
     }
 
     Pass reconcile() {
-        return reconcile(rules());
+        RuleSet rules = rules();
+        if (!rules.equals(lastRules)) {
+            formerRules = lastRules;
+            lastRules = rules;
+        }
+        Pass pass = reconcile(rules);
+        if (secondInstance) {
+            node.apply(Planner.plan(SECOND, facts(), state(), Instant.EPOCH));
+        }
+        return pass;
+    }
+
+    Facts facts() {
+        return remembered
+                .map(known -> Facts.given(Cloud.AWS, Map.of(), known, ""))
+                .orElseGet(() -> Facts.unread(Optional.of(Cloud.AWS)).afterFailure("an outage"));
     }
 
     Pass reconcile(RuleSet rules) {
         if (!outage) {
             remembered = Optional.of(Map.copyOf(tags));
         }
-        Facts facts = remembered
-                .map(known -> Facts.given(Cloud.AWS, Map.of(), known, ""))
-                .orElseGet(() -> Facts.unread(Optional.of(Cloud.AWS)).afterFailure("an outage"));
+        Facts facts = facts();
         NodeState before = state();
         Plan plan = Planner.plan(rules, facts, before, Instant.EPOCH);
         node.apply(plan);

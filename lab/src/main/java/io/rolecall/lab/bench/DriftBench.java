@@ -1,7 +1,6 @@
 package io.rolecall.lab.bench;
 
 import io.rolecall.lab.Unchecked;
-import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cloud.FakeCloud;
 import io.rolecall.lab.cloud.TagPath;
@@ -22,24 +21,28 @@ final class DriftBench {
 
     static void run(Release release) {
         Report.header("tags from", "repairs", "median, ms", "p99, ms", "slowest, ms");
+        List<Build> builds = Build.all(release);
+        for (TagPath path : TagPath.values()) {
+            builds.forEach(build -> measure(build, path));
+        }
+    }
+
+    private static void measure(Build build, TagPath path) {
         List<String> roles =
                 IntStream.range(0, LABELS).mapToObj(i -> "role" + i).toList();
-        for (TagPath path : TagPath.values()) {
-            LabNode node = new LabNode(release.cluster().admin(), "drift-" + UUID.randomUUID()).register();
-            try (FakeCloud cloud = path.start(Map.of("node-role", String.join(",", roles)));
-                    RunningAgent agent = Launch.on(cloud)
-                            .inPod(node.name(), release.agentOn(node.name()))
-                            .rules(path.settings() + StartBench.ROLE_RULE)
-                            .start()) {
-                agent.awaitReady();
-                List<Double> millis = repairs(node, roles, LABELS * ROUNDS);
-                Report.row(
-                        path.title(),
-                        millis.size(),
-                        Report.median(millis),
-                        Report.percentile(millis, 0.99),
-                        Report.percentile(millis, 1));
-            }
+        LabNode node = new LabNode(build.release().cluster().admin(), "drift-" + UUID.randomUUID()).register();
+        try (FakeCloud cloud = path.start(Map.of("node-role", String.join(",", roles)));
+                RunningAgent agent = build.launch(
+                                path, cloud, node.name(), build.release().agentOn(node.name()))
+                        .start()) {
+            agent.awaitReady();
+            List<Double> millis = repairs(node, roles, LABELS * ROUNDS);
+            Report.row(
+                    build.title(path),
+                    millis.size(),
+                    Report.median(millis),
+                    Report.percentile(millis, 0.99),
+                    Report.percentile(millis, 1));
         }
     }
 

@@ -14,7 +14,8 @@ final class NeighbourBench {
                 "5,000 at rest, requests/s",
                 "share of the limit, %",
                 "busiest minute, %",
-                "1,000 launched have tags, s");
+                "1,000 launched have tags, s",
+                "and after an hour's refusal, s");
         Simulation.Api arm = Simulation.Api.RESOURCE_MANAGER;
         row("EC2", Simulation.Api.EC2, 30);
         row("Resource Manager", arm, 30);
@@ -41,6 +42,7 @@ final class NeighbourBench {
                 load.mean(),
                 100 * load.mean() / api.perSecond(),
                 100 * load.peakMinute() / api.perSecond(),
-                Simulation.launch(api, 1000).toSeconds());
+                Simulation.launch(api, 1000).toSeconds(),
+                Simulation.afterRefusal(api, 1000, Duration.ofHours(1)).toSeconds());
     }
 }

@@ -20,15 +20,15 @@ final class RestBench {
     private static final Duration SCRAPE = Duration.ofSeconds(10);
 
     private static final class Subject {
-        final TagPath path;
+        final String title;
         final String node;
         final RunningAgent agent;
         double rss;
         double anonymous;
         Duration cpuBefore = Duration.ZERO;
 
-        Subject(TagPath path, String node, RunningAgent agent) {
-            this.path = path;
+        Subject(String title, String node, RunningAgent agent) {
+            this.title = title;
             this.node = node;
             this.agent = agent;
         }
@@ -38,18 +38,16 @@ final class RestBench {
 
     static void run(Release release, Duration window) {
         List<Subject> subjects = new ArrayList<>();
+        List<Build> builds = Build.all(release);
         for (TagPath path : TagPath.values()) {
-            String node = new LabNode(release.cluster().admin(), "rest-" + subjects.size())
-                    .register()
-                    .name();
-            subjects.add(new Subject(
-                    path,
-                    node,
-                    Launch.on(path.start(StartBench.TAGS))
-                            .inPod(node, release.agentOn(node))
-                            .rules(path.settings() + StartBench.ROLE_RULE)
-                            .start()
-                            .awaitReady()));
+            for (Build build : builds) {
+                String node = new LabNode(release.cluster().admin(), "rest-" + subjects.size())
+                        .register()
+                        .name();
+                Launch launch = build.launch(
+                        path, path.start(StartBench.TAGS), node, build.release().agentOn(node));
+                subjects.add(new Subject(build.title(path), node, launch.start().awaitReady()));
+            }
         }
         scrape(subjects, Durations.min(SETTLE, window.dividedBy(3)));
         Instant start = Instant.now();
@@ -67,7 +65,7 @@ final class RestBench {
                     .filter(request -> request.at().isAfter(start))
                     .toList();
             Report.row(
-                    subject.path.title(),
+                    subject.title,
                     subject.rss,
                     subject.anonymous,
                     subject.agent.cpu().minus(subject.cpuBefore).toMillis() / seconds,

@@ -65,6 +65,7 @@ public final class Simulation {
     private Instant now = START;
     private Instant lastAnswered = START;
     private Instant refilled = START;
+    private Instant refusedUntil = START;
     private double tokens;
 
     private Simulation(Api api, int nodes, Duration spread, Duration age, Duration refresh) {
@@ -105,11 +106,30 @@ public final class Simulation {
         return simulation.answered.size() == nodes ? Duration.between(START, simulation.lastAnswered) : limit;
     }
 
+    /**
+     * Nodes that are launched at once and stay gated, since a role that they need is refused at first. A refused read
+     * makes two calls, one for each action that would do.
+     *
+     * @return how long after the refusal's end the last of them has its tags; an hour at most
+     */
+    public static Duration afterRefusal(Api api, int nodes, Duration refusal) {
+        Simulation simulation =
+                new Simulation(api, nodes, Duration.ZERO, Duration.ZERO, CloudSettings.DEFAULT.apiRefresh());
+        simulation.refusedUntil = START.plus(refusal);
+        Duration limit = Duration.ofHours(1);
+        simulation.runUntil(() ->
+                simulation.answered.size() == nodes || simulation.now.isAfter(simulation.refusedUntil.plus(limit)));
+        return simulation.answered.size() == nodes
+                ? Duration.between(simulation.refusedUntil, simulation.lastAnswered)
+                : limit;
+    }
+
     private void runUntil(BooleanSupplier done) {
         while (!done.getAsBoolean()) {
             Wake wake = queue.remove();
             now = wake.at();
             Collector collector = wake.collector();
+            collector.setGated(!answered.contains(collector));
             collector.readDue(_ -> NEEDS);
             if (NEEDS.stream()
                             .allMatch(source ->
@@ -154,6 +174,11 @@ public final class Simulation {
 
         @Override
         public Answer<Tags> tags(Machine machine) throws CloudException {
+            if (now.isBefore(refusedUntil)) {
+                call();
+                call();
+                throw new CloudException(CloudException.Kind.REFUSED, Route.API, "refused");
+            }
             return afterCalls(1);
         }
 

@@ -25,49 +25,59 @@ record StartBench(Release release, int runs) {
 
     void run() {
         Report.header("tags from", "credentials", "agent, ms", "kubectl, ms", "ratio", "writes per node");
+        List<Build> builds = Build.all(release);
         for (TagPath path : TagPath.values()) {
-            measure(path, false);
+            measure(builds, path, false);
         }
-        measure(TagPath.EC2_API, true);
-        measure(TagPath.RESOURCE_MANAGER, true);
+        measure(builds, TagPath.EC2_API, true);
+        measure(builds, TagPath.RESOURCE_MANAGER, true);
     }
 
-    private void measure(TagPath path, boolean kubeconfig) {
-        List<Double> agent = new ArrayList<>();
+    private record Start(Build build, double millis, int writes) {}
+
+    private void measure(List<Build> builds, TagPath path, boolean kubeconfig) {
+        List<Start> starts = new ArrayList<>();
         List<Double> kubectl = new ArrayList<>();
-        int writes = 0;
         try (FakeCloud cloud = path.start(TAGS)) {
             for (int run = -WARM_UP_RUNS; run < runs; run++) {
-                LabNode node = newNode();
-                Access access = release.agentOn(node.name());
-                Launch launch = Launch.on(cloud)
-                        .inPod(node.name(), access)
-                        .rules(path.settings() + ROLE_RULE)
-                        .flags(
-                                kubeconfig
-                                        ? new String[] {
-                                            "--kubeconfig", access.kubeconfig().toString()
-                                        }
-                                        : new String[0]);
-                double agentMillis = time(node, launch.command("run", "--listen", "127.0.0.1:" + Ports.free()));
-                LabNode other = newNode();
-                double kubectlMillis = time(
-                        other,
-                        new ProcessBuilder(other.kube().kubectlCommand("label", "node", other.name(), WORKER + "=")));
-                if (run >= 0) {
-                    agent.add(agentMillis);
-                    kubectl.add(kubectlMillis);
-                    writes += release.cluster().audit().writes(node.name()).size();
+                if (run == 0) {
+                    starts.clear();
+                    kubectl.clear();
                 }
+                // The order alternates, in case going first or second is worth something.
+                for (Build build : run % 2 == 0 ? builds : builds.reversed()) {
+                    starts.add(start(build, path, cloud, kubeconfig));
+                }
+                LabNode other = newNode();
+                kubectl.add(time(
+                        other,
+                        new ProcessBuilder(other.kube().kubectlCommand("label", "node", other.name(), WORKER + "="))));
             }
         }
-        Report.row(
-                path.title(),
-                kubeconfig ? "kubeconfig" : "pod",
-                Report.median(agent),
-                Report.median(kubectl),
-                Report.median(agent) / Report.median(kubectl),
-                (double) writes / runs);
+        for (Build build : builds) {
+            List<Start> own =
+                    starts.stream().filter(start -> start.build().equals(build)).toList();
+            double median = Report.median(own.stream().map(Start::millis).toList());
+            Report.row(
+                    build.title(path),
+                    kubeconfig ? "kubeconfig" : "pod",
+                    median,
+                    Report.median(kubectl),
+                    median / Report.median(kubectl),
+                    own.stream().mapToInt(Start::writes).average().orElseThrow());
+        }
+    }
+
+    private Start start(Build build, TagPath path, FakeCloud cloud, boolean kubeconfig) {
+        LabNode node = newNode();
+        Access access = build.release().agentOn(node.name());
+        Launch launch = build.launch(path, cloud, node.name(), access);
+        if (kubeconfig) {
+            launch.flags("--kubeconfig", access.kubeconfig().toString());
+        }
+        double millis = time(node, launch.command("run", "--listen", "127.0.0.1:" + Ports.free()));
+        return new Start(
+                build, millis, release.cluster().audit().writes(node.name()).size());
     }
 
     static double time(LabNode node, ProcessBuilder command) {

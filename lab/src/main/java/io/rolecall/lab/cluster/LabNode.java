@@ -1,5 +1,6 @@
 package io.rolecall.lab.cluster;
 
+import io.rolecall.core.Text;
 import io.rolecall.lab.Await;
 import io.rolecall.support.Json;
 import java.util.List;
@@ -63,6 +64,11 @@ public record LabNode(Kube kube, String name) {
     /** The text of the agent's annotation; empty if there is none. */
     public String state() {
         return Json.text(get().path("metadata").path("annotations"), "rolecall.io/state");
+    }
+
+    /** The keys on the owned list. */
+    public List<String> owned() {
+        return Text.pieces(Json.text(get().path("metadata").path("annotations"), "rolecall.io/owned"), ",");
     }
 
     public List<String> problems() {

@@ -6,6 +6,7 @@ import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
 import io.rolecall.support.Json;
 import java.nio.file.Path;
+import java.util.List;
 import tools.jackson.databind.JsonNode;
 
 /** The chart's objects in one namespace. Releases with different rules can share a cluster. */
@@ -17,16 +18,17 @@ public record Release(ControlPlane cluster, String namespace, String manifests) 
     }
 
     public static Release withRules(ControlPlane cluster, String namespace, Path rules) {
-        String manifests = Shell.output(
-                Project.tool("helm"),
-                "template",
-                "rolecall",
-                Project.path("manifests/chart").toString(),
-                "--namespace",
-                namespace,
-                "--set-file",
-                "configFile=" + rules);
-        return new Release(cluster, namespace, manifests).install();
+        return fromChart(cluster, namespace, Project.path("manifests/chart"), "--set-file=configFile=" + rules);
+    }
+
+    public static Release fromChart(ControlPlane cluster, String namespace, Path chart, String... flags) {
+        List<String> template =
+                List.of(Project.tool("helm"), "template", "rolecall", chart.toString(), "--namespace", namespace);
+        return new Release(
+                        cluster,
+                        namespace,
+                        Shell.run(Shell.concat(template, flags)).check())
+                .install();
     }
 
     /** Applies the manifests, and returns once RBAC and the policy, which each take a moment, are in force. */

@@ -17,7 +17,7 @@ import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 
-/** One self-signed certificate for 127.0.0.1, made when it is first needed. */
+/** One self-signed certificate for 127.0.0.1 and the name lab.test, made when it is first needed. */
 public final class Tls {
     private static final String PASSWORD = "changeit";
     private static final Path DIRECTORY = Scratch.directory("tls");
@@ -39,7 +39,7 @@ public final class Tls {
                 "-dname",
                 "CN=lab",
                 "-ext",
-                "san=ip:127.0.0.1",
+                "san=ip:127.0.0.1,dns:lab.test",
                 "-validity",
                 "2",
                 "-keystore",
@@ -61,6 +61,11 @@ public final class Tls {
     public static String trustOptions() {
         return "-Djavax.net.ssl.trustStore=" + DIRECTORY.resolve("keys.p12") + " -Djavax.net.ssl.trustStorePassword="
                 + PASSWORD;
+    }
+
+    /** JVM options with which a name has two loopback addresses, and nothing listens on the first. */
+    public static String deadAddressFirst(String name) {
+        return "-Djdk.net.hosts.file=" + Scratch.file("hosts", "127.0.0.2 " + name + "\n127.0.0.1 " + name + "\n");
     }
 
     static SSLContext server() throws GeneralSecurityException {

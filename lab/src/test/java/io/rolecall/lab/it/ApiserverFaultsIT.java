@@ -15,6 +15,7 @@ import io.rolecall.lab.http.Call;
 import io.rolecall.lab.http.FakeServer;
 import io.rolecall.lab.http.Reply;
 import io.rolecall.lab.http.Tls;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,6 +27,7 @@ import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Faults on the way to the real apiserver, put in by a proxy. */
@@ -289,5 +291,76 @@ class ApiserverFaultsIT extends Scene {
         assertThat(proxy.calls(check.negate()))
                 .as("a list, a watch and the patch")
                 .hasSize(3);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aReplacedCaIsReadAgain(boolean kubeconfig) {
+        node.register();
+        proxy = own(new ApiProxy(admin().access()));
+        Access real = release.agentOn(node.name());
+        Path authority = Scratch.file("ca.crt", Scratch.read(real.certificate()));
+        Access access = new Access(proxy.uri(), authority, real.tokenFile());
+        Launch launch = Launch.on(aws).inPod(node.name(), access);
+        RunningAgent agent = start(
+                kubeconfig ? launch.flags("--kubeconfig", access.kubeconfig().toString()) : launch);
+        agent.await("the handshake fails", () -> agent.log().contains("TLS failed"));
+
+        Scratch.write(authority, Scratch.read(Tls.certificate()));
+
+        agent.awaitReady();
+        assertThat(node.hasRole("worker")).isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"lab.test, true", "another.test, false"})
+    void aNamesNextAddressIsTriedAndTheCertificateIsStillCheckedAgainstTheName(String name, boolean inCertificate) {
+        node.register();
+        RunningAgent agent =
+                start(throughProxy().env("KUBERNETES_SERVICE_HOST", name).javaOptions(Tls.deadAddressFirst(name)));
+
+        if (inCertificate) {
+            agent.awaitReady();
+            assertThat(proxy.calls())
+                    .allMatch(call ->
+                            call.header("host").equals(name + ":" + proxy.uri().getPort()));
+            assertThat(agent.metric("rolecall_apiserver_errors_total")).isZero();
+        } else {
+            agent.await("the handshake fails", () -> agent.log().contains("TLS failed"));
+            assertThat(proxy.calls()).isEmpty();
+        }
+    }
+
+    @Test
+    void aWatchAsksForBookmarksAndOneThatIsCutIsNoError() {
+        node.register();
+        Launch launch = throughProxy();
+        proxy.fail(ApiProxy::isWatch, 2, Reply.truncated());
+
+        RunningAgent agent = start(launch).awaitReady();
+        agent.await(
+                "a third watch is open", () -> proxy.calls(ApiProxy::isWatch).size() >= 3);
+
+        assertThat(proxy.calls(ApiProxy::isWatch))
+                .allMatch(call -> call.parameter("allowWatchBookmarks").equals("true"));
+        assertThat(agent.metric("rolecall_apiserver_errors_total")).isZero();
+        assertThat(agent.log()).doesNotContain("cannot watch");
+    }
+
+    @Test
+    void aNodeThatAlwaysConflictsIsReported() {
+        node.register();
+        Launch launch = throughProxy();
+        proxy.inject(ApiProxy::isWrite, FakeServer.ALWAYS, right -> {
+            node.annotate("example.com/busy", unique("write"));
+            return right.get();
+        });
+
+        RunningAgent agent = start(launch);
+
+        awaitWarning(agent, "changes each time between being read and being written");
+        assertThat(agent.probe("/readyz").body()).contains("changes each time");
+        proxy.heal();
+        assertThat(agent.awaitReady().metric("rolecall_problems")).isZero();
     }
 }

@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The packaged agent on each way to a cloud's tags. These also show that trimming the jar left what they need. */
@@ -238,5 +239,57 @@ class CloudIT extends Scene {
         agent.await("the last request is honoured", () -> node.hasRole("third"));
 
         assertThat(aws.calls(FakeAws::isApi)).hasSize(3);
+    }
+
+    @Test
+    void onlyTheTagsThatARuleReadsAreFetchedAndOneThatHasGoneIsAbsent() {
+        aws.tags().putAll(Map.of("Old", "x", "Gone", "x", "env", "prod"));
+        aws.fail(call -> call.path().matches(".*/(Old|Gone)"), FakeServer.ALWAYS, Reply.html(404));
+        node.register();
+
+        launch().rules("version: 1\n" + ROLE_RULE + "  - {name: gone, roles: $(tags.Gone)}")
+                .run("run", "--once")
+                .check();
+
+        assertThat(node.labels()).containsOnlyKeys("kubernetes.io/hostname", ROLE + "worker");
+        assertThat(aws.calls(FakeAws::isTagRead)).noneMatch(call -> call.path().matches(".*/(Old|env)"));
+        assertThat(Launch.on(aws).run("facts").check())
+                .contains("env = prod", "node-role = worker")
+                .doesNotContain("Old");
+        assertThat(launch().rules("version: 1\nrules: [{name: a, roles: $(tags.Env)}]")
+                        .run("plan")
+                        .check())
+                .contains("but there is a tag \"env\"");
+    }
+
+    @Test
+    void anImportThatDependsOnTheGroupReadsTheTags() {
+        aws.group = "gpu";
+        aws.tagsInImds = false;
+        aws.tags().put("k8s.io/cluster-autoscaler/node-template/label/" + ROLE + "gpu", "");
+        node.register();
+
+        launch().rules("version: 1\nrules: [{name: a, when: {metadata: {group: gpu}}, import: cluster-autoscaler}]")
+                .run("run", "--once")
+                .check();
+
+        assertThat(node.hasRole("gpu")).isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"lab.test, node-role = worker", "another.test, TLS failed"})
+    void anApisNextAddressIsTriedAndTheCertificateIsStillCheckedAgainstTheName(String name, String outcome) {
+        FakeAws secure = own(new FakeAws(Map.of("node-role", "worker"), true));
+        String host = name + ":" + secure.uri().getPort();
+
+        Shell.Result facts = Launch.on(aws)
+                .rules(API + ROLE_RULE)
+                .javaOptions(Tls.trustOptions())
+                .javaOptions(Tls.deadAddressFirst(name))
+                .env("AWS_ENDPOINT_URL_EC2", "https://" + host)
+                .run("facts");
+
+        assertThat(facts.out()).contains(outcome);
+        assertThat(secure.calls()).allMatch(call -> call.header("host").equals(host));
     }
 }

@@ -31,10 +31,6 @@ class OperatorIT extends Scene {
             "version: 1\nrules: [{name: dedicate, roles: $(tags.node-role), taints: \"" + ROLE
                     + "ci=true:NoSchedule\"}]";
 
-    private Launch laptop() {
-        return Launch.withoutCloud().env("KUBECONFIG", admin().kubeconfig().toString());
-    }
-
     private void pod(String name, String spec) {
         admin().create(
                         release.pods(),
@@ -174,13 +170,12 @@ class OperatorIT extends Scene {
         Shell.Result result = laptop().run("cleanup", "--node", node.name());
 
         assertThat(node.labels()).containsOnlyKeys("kubernetes.io/hostname", "team");
+        assertThat(result.exit()).isEqualTo(1);
         assertThat(result.err()).contains("permit does not cover them", "team", ROLE + "master");
 
-        laptop().rules("version: 1\npermit: {labels: [team]}\nrules: []")
-                .run("cleanup", "--node", node.name())
-                .check();
+        laptop().rules("version: 1\npermit: {labels: [team]}\nrules: []").run("cleanup", "--node", node.name());
         assertThat(node.labels()).as("the first run kept the record").containsOnlyKeys("kubernetes.io/hostname");
-        assertThat(node.state()).isEmpty();
+        assertThat(node.state()).contains(ROLE + "master").doesNotContain("team");
     }
 
     @Test
@@ -269,5 +264,16 @@ class OperatorIT extends Scene {
         assertThat(result.exit()).isEqualTo(1);
         assertThat(result.err()).contains("is another machine");
         assertThat(result.out()).isEmpty();
+    }
+
+    @Test
+    void statusAndCleanupAskForSmallerPagesOfLargeNodes() {
+        useOwnCluster();
+        for (int i = 0; i < 60; i++) {
+            new LabNode(admin(), "large-" + i).register().annotate("example.com/padding", "x".repeat(250_000));
+        }
+
+        assertThat(laptop().run("status").check()).hasLineCount(61);
+        assertThat(laptop().run("cleanup", "--all").err()).contains("60 of 60 cleaned up");
     }
 }

@@ -1,5 +1,6 @@
 package io.rolecall.lab.it;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.config.RulesFile;
@@ -20,6 +21,7 @@ import io.rolecall.support.Json;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -137,5 +139,79 @@ class PolicyIT extends Scene {
                         .send(method, path.replace("NODE", node.path()), "")
                         .status())
                 .isEqualTo(403);
+    }
+
+    @ParameterizedTest(name = "{0}: {2} with the list {1}")
+    @CsvSource(delimiter = '|', textBlock = """
+            allowed | other                  | {"metadata": {"labels": {"other": null}}}
+            refused | ''                     | {"metadata": {"labels": {"other": null}}}
+            refused | other                  | {"metadata": {"labels": {"other": "altered"}}}
+            refused | absent                 | {"metadata": {"labels": {"absent": "added"}}}
+            refused | other:NoSchedule       | {"metadata": {"labels": {"other": null}}}
+            refused | ''                     | {"metadata": {"labels": {"other": null}, "annotations": {"rolecall.io/owned": "other"}}}
+            allowed | theirs:NoExecute,ROLE/master:NoSchedule | {"spec": {"taints": []}}
+            refused | theirs:NoExecute       | {"spec": {"taints": []}}
+            refused | theirs,ROLE/master:NoSchedule | {"spec": {"taints": []}}
+            refused | theirs:NoExecute,ROLE/master:NoSchedule | {"spec": {"taints": [{"key": "theirs", "value": "altered", "effect": "NoExecute"}]}}
+            allowed | other                  | {"metadata": {"annotations": {"rolecall.io/owned": "other,ROLE/worker,dedicated:NoSchedule"}}}
+            allowed | other                  | {"metadata": {"annotations": {"rolecall.io/owned": null}}}
+            refused | ''                     | {"metadata": {"annotations": {"rolecall.io/owned": "other"}}}
+            refused | ''                     | {"metadata": {"annotations": {"rolecall.io/owned": "theirs:NoExecute"}}}
+            refused | ''                     | {"metadata": {"annotations": {"rolecall.io/owned": "ROLE/master:NoSchedule"}}}
+            refused | ''                     | {"metadata": {"annotations": {"rolecall.io/owned": "ROLE/absent"}}}
+            refused | ''                     | {"metadata": {"annotations": {"rolecall.io/owned": "dedicated:NoExecute"}}}
+            refused | ''                     | {"metadata": {"labels": {"absent": ""}, "annotations": {"rolecall.io/owned": "absent"}}}
+            """)
+    void aListedKeyMayOnlyBeRemovedAndOnlyAPermittedOneOnTheNodeMayBeListed(String verdict, String list, String patch) {
+        node.register(
+                "",
+                Map.of("other", "x", ROLE + "worker", ""),
+                "theirs:NoExecute",
+                ROLE + "master:NoSchedule",
+                "dedicated:NoSchedule");
+        node.removeTaint(NOT_READY);
+        node.annotate("rolecall.io/owned", expand(list));
+
+        Kube.Response response = new Kube(release.agentOn(node.name())).send("PATCH", node.path(), expand(patch));
+
+        if (verdict.equals("allowed")) {
+            assertThat(response.status()).as("%s", response.body()).isEqualTo(200);
+        } else {
+            assertRefusedByThePolicy(response);
+        }
+    }
+
+    @Test
+    void aKubeletCannotTouchTheRecordAndItsHeartbeatsPassWhateverTheNodeHolds() {
+        Kube kubelet = new Kube(release.cluster().kubelet());
+        node = new LabNode(admin(), ControlPlane.REAL_NODE);
+        String heartbeat = "{\"status\": {\"conditions\": [{\"type\": \"Ready\", \"status\": \"%s\"}]}}";
+        String annotating = "{\"metadata\": {\"name\": \"" + node.name() + "\", \"annotations\": {%s}}}";
+
+        assertRefusedByThePolicy(
+                kubelet.send("POST", Kube.NODES, annotating.formatted("\"rolecall.io/state\": \"{}\"")));
+        kubelet.create(Kube.NODES, annotating.formatted(""));
+        kubelet.send("PATCH", node.path() + "/status", heartbeat.formatted("False"))
+                .check();
+        node.annotate("rolecall.io/state", "true");
+        for (String path : List.of(node.path(), node.path() + "/status")) {
+            for (String change : List.of(
+                    "\"rolecall.io/state\": \"forged\"",
+                    "\"rolecall.io/state\": null",
+                    "\"rolecall.io/owned\": \"a\"")) {
+                assertRefusedByThePolicy(kubelet.send("PATCH", path, annotating.formatted(change)));
+            }
+            assertRefusedByThePolicy(kubelet.send("PATCH", path, "{\"metadata\": {\"annotations\": null}}"));
+        }
+
+        kubelet.send("PATCH", node.path() + "/status", annotating.formatted("\"its-own\": \"x\""))
+                .check();
+        String many =
+                IntStream.range(0, 20_000).mapToObj(i -> "\"a" + i + "\": \"\"").collect(joining(","));
+        admin().send("PATCH", node.path(), annotating.formatted(many)).check();
+        kubelet.send("PATCH", node.path() + "/status", heartbeat.formatted("True"))
+                .check();
+        assertThat(node.state()).isEqualTo("true");
+        admin().delete(node.path());
     }
 }

@@ -135,4 +135,26 @@ class ProcessFaultsIT extends Scene {
                     .doesNotContain("\tat ");
         });
     }
+
+    @Test
+    void clientsThatResetTheirConnectionsDoNotUseUpTheProbeServer() throws IOException {
+        node.register();
+        RunningAgent agent = start(launch()).awaitReady();
+
+        for (int i = 0; i < 1500; i++) {
+            try (Socket client = new Socket(InetAddress.getLoopbackAddress(), agent.port())) {
+                client.setSoLinger(true, 0);
+                client.getOutputStream().write("GET /healthz HTTP/1.1\r\nHost: a\r\n\r\n".getBytes(UTF_8));
+            }
+            // A probe between the resets also keeps them from outrunning the server.
+            if (i % 25 == 0) {
+                try (Socket probe = new Socket(InetAddress.getLoopbackAddress(), agent.port())) {
+                    probe.getOutputStream().write("GET /healthz HTTP/1.0\r\n\r\n".getBytes(UTF_8));
+                    assertThat(new String(probe.getInputStream().readAllBytes(), UTF_8))
+                            .as("after %d resets", i)
+                            .contains("200 OK");
+                }
+            }
+        }
+    }
 }

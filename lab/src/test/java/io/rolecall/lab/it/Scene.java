@@ -86,6 +86,11 @@ abstract class Scene {
         return Launch.on(cloud).inPod(node.name(), release.agentOn(node.name()));
     }
 
+    /** A command on an operator's own machine, with an administrator's rights. */
+    final Launch laptop() {
+        return Launch.withoutCloud().env("KUBECONFIG", admin().kubeconfig().toString());
+    }
+
     final RunningAgent start(Launch launch) {
         return own(launch.start());
     }
@@ -104,6 +109,12 @@ abstract class Scene {
         agent.await(
                 "the Node records a problem with: " + part,
                 () -> node.problems().stream().anyMatch(problem -> problem.contains(part)));
+    }
+
+    final void awaitWarning(RunningAgent agent, String part) {
+        agent.await(
+                "an Event about the Node has: " + part,
+                () -> node.warnings().stream().anyMatch(warning -> warning.contains(part)));
     }
 
     /** Waits until the agent has read its tags this many more times, which shows that it has had its chance to act. */

@@ -54,7 +54,14 @@ final class Webhook extends FakeServer {
     }
 
     static void remove(ObjectNode response, String pointer) {
-        String patch = "[{\"op\": \"remove\", \"path\": \"" + pointer + "\"}]";
+        patch(response, "[{\"op\": \"remove\", \"path\": \"" + pointer + "\"}]");
+    }
+
+    static void add(ObjectNode response, String pointer, String text) {
+        patch(response, "[{\"op\": \"add\", \"path\": \"" + pointer + "\", \"value\": \"" + text + "\"}]");
+    }
+
+    private static void patch(ObjectNode response, String patch) {
         response.put("patchType", "JSONPatch").put("patch", Base64.getEncoder().encodeToString(patch.getBytes(UTF_8)));
     }
 

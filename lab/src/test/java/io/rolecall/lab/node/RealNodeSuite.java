@@ -295,6 +295,38 @@ class RealNodeSuite {
 
     @Test
     @Order(7)
+    void theKubeletsHeartbeatsPassThePolicyThatKeepsItFromTheRecord() {
+        String forgery = "{\"metadata\": {\"annotations\": {\"rolecall.io/state\": \"{}\"}}}";
+        Kube.Response refusal = new Kube(machine.cluster.kubelet()).send("PATCH", node.path() + "/status", forgery);
+        assertThat(Json.text(refusal.body(), "message")).contains("a kubelet may not add or change");
+
+        // The kubelet posts its status as soon as it finds it wrong.
+        admin.send("PATCH", node.path() + "/status", "{\"status\": {\"nodeInfo\": {\"osImage\": \"wrong\"}}}")
+                .check();
+        machine.await(
+                "the kubelet has posted its status",
+                () -> !node.get().at("/status/nodeInfo/osImage").asString().equals("wrong"));
+        assertThat(node.owned()).contains(ROLE + "ci");
+    }
+
+    @Test
+    @Order(8)
+    void aRollbackTakesBackATaintThatItsPermitDoesNotCover() {
+        String taint = "example.com/dedicated:PreferNoSchedule";
+        String wider = NEW_RULES + "  - {name: dedicate, taints: \"" + taint + "\"}\npermit: {taints: [" + ROLE
+                + "*, example.com/*]}\n";
+        helm("upgrade", wider, "--force-conflicts").check();
+        awaitReadyWith(wider);
+        assertThat(node.taints()).contains(taint);
+
+        admin.helm("rollback", "rolecall", "2", "--namespace=rolecall").check();
+
+        awaitReadyWith(NEW_RULES);
+        assertThat(node.taints()).doesNotContain(taint);
+    }
+
+    @Test
+    @Order(9)
     void theDocumentedUninstallLeavesTheNodeAsItWasFound() {
         String nothing = "version: 1\nrules: []\n";
 
@@ -306,5 +338,6 @@ class RealNodeSuite {
         assertThat(node.labels()).isEqualTo(labelsAtFirst);
         assertThat(node.taints()).containsExactly(NOT_READY + ":NoSchedule");
         assertThat(node.state()).isEmpty();
+        assertThat(node.owned()).isEmpty();
     }
 }

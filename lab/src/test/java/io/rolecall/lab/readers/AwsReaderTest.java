@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -194,7 +196,67 @@ class AwsReaderTest {
         bed.env("AWS_ROLE_ARN", "arn:aws:iam::123456789012:role/rolecall")
                 .env("AWS_WEB_IDENTITY_TOKEN_FILE", Scratch.file("token", "another's token"));
 
-        assertThat(Bed.reason(bed.read().tags())).contains("InvalidIdentityToken", "AWS_ROLE_ARN");
+        assertThat(Bed.reason(bed.read().tags())).contains("InvalidIdentityToken", "AWS_ROLE_ARN", "OIDC provider");
+        bed.run(Duration.ofSeconds(10));
+        assertThat(actions()).as("retried as an ordinary failure").hasSizeGreaterThan(2);
         assertThat(actions()).containsOnly("AssumeRoleWithWebIdentity");
+    }
+
+    @Test
+    void whenImdsStopsShowingTagsInMidReadTheyAreNotTakenForAbsent() {
+        aws.inject(call -> call.path().endsWith("/Role"), 1, right -> {
+            aws.tagsInImds = false;
+            return right.get();
+        });
+
+        assertThat(Bed.tags(bed.read())).isEqualTo(TAGS);
+    }
+
+    @Test
+    void aWallClockThatIsBehindDoesNotStretchTheFirstTwoMinutes() {
+        aws.tags().clear();
+        aws.launched = bed.now;
+        bed.wallClockError = Duration.ofHours(1);
+
+        assertThat(Bed.reason(bed.run(Duration.ofSeconds(115)).tags())).contains("first two minutes");
+        assertThat(Bed.tags(bed.run(Duration.ofSeconds(30)))).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"403, UnauthorizedOperation", "500, InternalError"})
+    void aGatedNodeAsksAgainWithinTwoMinutesHoweverLongItHasFailed(int status, String code) {
+        bed = new Bed(aws, "aws: {tags: api}\nrefresh: {metadata: 1h}");
+        aws.fail(FakeAws::isApi, FakeServer.ALWAYS, FakeAws.ec2Error(status, code));
+        bed.run(Duration.ofHours(1));
+        bed.collector().setGated(true);
+        bed.readDue();
+        aws.heal();
+
+        assertThat(Bed.tags(bed.run(Duration.ofMinutes(2)))).isEqualTo(TAGS);
+    }
+
+    @Test
+    void anErrorWhoseWordingVariesSettlesOnOneReason() {
+        aws.tagsInImds = false;
+        List<Reply> errors = List.of(
+                FakeAws.ec2Error(500, "InternalError"),
+                FakeAws.ec2Error(401, "AuthFailure"),
+                Reply.drop(),
+                FakeAws.ec2Error(400, "SignatureDoesNotMatch"),
+                FakeAws.ec2Error(503, "RequestLimitExceeded"));
+        AtomicInteger calls = new AtomicInteger();
+        aws.inject(FakeAws::isApi, FakeServer.ALWAYS, _ -> errors.get(calls.getAndIncrement() % errors.size()));
+        errors.forEach(_ -> bed.read());
+
+        assertThat(Stream.generate(() -> Bed.reason(bed.read().tags()))
+                        .limit(20)
+                        .distinct())
+                .hasSize(1);
+
+        aws.heal();
+        aws.allowed.clear();
+        assertThat(Bed.reason(bed.read().tags()))
+                .as("a new refusal shows at once")
+                .contains("IAM refuses");
     }
 }

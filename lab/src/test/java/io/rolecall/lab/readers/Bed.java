@@ -12,6 +12,7 @@ import io.rolecall.core.facts.Reading;
 import io.rolecall.core.facts.Source;
 import io.rolecall.lab.cloud.FakeCloud;
 import io.rolecall.lab.cloud.Sandbox;
+import io.rolecall.support.Clocks;
 import io.rolecall.support.Environment;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,6 +27,10 @@ import java.util.Optional;
 final class Bed implements AutoCloseable {
     final Map<String, String> environment;
     Instant now = Instant.now();
+
+    /** How far the wall clock is behind {@link #now}. */
+    Duration wallClockError = Duration.ZERO;
+
     private final String settings;
     private Clouds clouds;
     private Collector collector;
@@ -42,7 +47,10 @@ final class Bed implements AutoCloseable {
 
     Collector collector() {
         if (collector == null) {
-            clouds = new Clouds(settings(settings), Environment.of(environment), () -> now);
+            clouds = new Clouds(
+                    settings(settings),
+                    Environment.of(environment),
+                    new Clocks(() -> now.minus(wallClockError), () -> now));
             collector = clouds.open(clouds.detect("").orElseThrow());
         }
         return collector;

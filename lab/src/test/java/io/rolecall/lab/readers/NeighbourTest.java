@@ -30,4 +30,11 @@ class NeighbourTest {
 
         assertThat(Simulation.launch(api, 1000)).isBetween(fastestPossible, Duration.ofMinutes(3));
     }
+
+    @ParameterizedTest
+    @MethodSource("apis")
+    void aThousandGatedNodesHaveTheirTagsThreeMinutesAfterARefusalEnds(Simulation.Api api) {
+        assertThat(Simulation.afterRefusal(api, 1000, Duration.ofHours(1)))
+                .isBetween(Duration.ofSeconds(30), Duration.ofMinutes(3));
+    }
 }

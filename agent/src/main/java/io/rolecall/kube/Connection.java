@@ -6,10 +6,12 @@ import io.fabric8.kubernetes.client.internal.CertUtils;
 import io.fabric8.kubernetes.client.internal.SSLUtils;
 import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
 import io.fabric8.kubernetes.client.utils.HttpClientUtils;
+import io.rolecall.support.NamedTls;
 import io.rolecall.support.Proxies;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -18,33 +20,57 @@ import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 
-/** Builds fabric8's HTTP client, which brings the credentials and renews them. */
-final class Connections {
+/** fabric8's HTTP client, which brings the credentials and renews them, with certificates that can be read again. */
+final class Connection {
     private static final int CONNECT_SECONDS = 5;
 
-    private Connections() {}
+    /** Reads the credentials and the cluster's CA as they are now. */
+    interface Settings {
+        Config read() throws IOException;
+    }
 
-    static HttpClient open(Config config, Optional<Proxies.Proxy> proxy) throws IOException, GeneralSecurityException {
+    private final Settings settings;
+    private final HttpClient http;
+    private volatile SSLContext tls;
+
+    Connection(URI server, Settings settings, Optional<Proxies.Proxy> proxy)
+            throws IOException, GeneralSecurityException {
+        this.settings = settings;
+        Config config = settings.read();
+        tls = tls(config);
         // A write must be planned again before it is sent again, so the client may not retry by itself.
         config.setRequestRetryBackoffLimit(0);
         // The apiserver names a write's field manager after this.
         config.setUserAgent("rolecall");
-        HttpClient.Factory factory = new JdkHttpClientFactory();
+        HttpClient.Factory factory = new JdkHttpClientFactory() {
+            @Override
+            protected void additionalConfig(java.net.http.HttpClient.Builder client) {
+                NamedTls.configure(client, server.getHost(), () -> tls);
+            }
+        };
         // Over HTTP/2, a connection that has gone silent would take every later request with it.
         HttpClient.Builder builder = factory.newBuilder().preferHttp11();
-        builder.connectTimeout(CONNECT_SECONDS, TimeUnit.SECONDS)
-                .sslContext(SSLUtils.keyManagers(config), trust(config))
-                .tag(config.getRequestConfig());
+        builder.connectTimeout(CONNECT_SECONDS, TimeUnit.SECONDS).tag(config.getRequestConfig());
         HttpClientUtils.createApplicableInterceptors(config, factory).forEach(builder::addOrReplaceInterceptor);
         builder.proxyType(proxy.isPresent() ? HttpClient.ProxyType.HTTP : HttpClient.ProxyType.DIRECT);
         proxy.ifPresent(via -> {
             builder.proxyAddress(via.address());
             via.authorization().ifPresent(builder::proxyAuthorization);
         });
-        return builder.build();
+        http = builder.build();
+    }
+
+    HttpClient http() {
+        return http;
+    }
+
+    /** Reads the CA and the client's certificate again, for the connections that are made from now on. */
+    void reloadCertificates() throws IOException, GeneralSecurityException {
+        tls = tls(settings.read());
     }
 
     /** The file is read for each request, so a rotated token is used at once. */
@@ -56,6 +82,10 @@ final class Connections {
                 throw new UncheckedIOException(new IOException("the token file " + file + " cannot be read"));
             }
         });
+    }
+
+    private static SSLContext tls(Config config) throws IOException, GeneralSecurityException {
+        return SSLUtils.sslContext(SSLUtils.keyManagers(config), trust(config));
     }
 
     /** Trusts the cluster's CA alone, as kubectl does. fabric8 would add every public CA to it. */

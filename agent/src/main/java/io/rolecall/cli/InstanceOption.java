@@ -1,0 +1,54 @@
+package io.rolecall.cli;
+
+import io.rolecall.core.Text;
+import io.rolecall.core.node.Ledger;
+import io.rolecall.core.node.NodeState;
+import io.rolecall.core.node.Syntax;
+import io.rolecall.core.rules.RuleSet;
+import io.rolecall.support.Environment;
+import io.rolecall.support.UsageException;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** The flag {@code --instance}, which names one of the installations of Rolecall that may share a node. */
+final class InstanceOption {
+    /** The chart passes the instance in this variable, which an older image ignores where it would refuse a flag. */
+    private static final String VARIABLE = "ROLECALL_INSTANCE";
+
+    private final Supplier<Optional<String>> flag;
+    private final Environment environment;
+
+    /** {@code fallback} says, for the help, what holds when the flag is not given. */
+    InstanceOption(Flags flags, Terminal terminal, String fallback) {
+        flag = flags.text(
+                "--instance",
+                "NAME",
+                "Which installation of Rolecall, where several share a node. Default: " + fallback + ".");
+        environment = terminal.environment();
+    }
+
+    /** The instance that the flag names. */
+    Optional<String> named() {
+        return flag.get().map(InstanceOption::checked);
+    }
+
+    /** The instance that the flag names, else the pod's. */
+    Optional<String> own() {
+        return named().or(() -> environment.get(VARIABLE).map(InstanceOption::checked));
+    }
+
+    /** The instance whose plan to show. With none given, that is the only one on the Node, if there is just one. */
+    String ownOrOnly(NodeState node) {
+        Set<String> recorded = node.ledger().instances();
+        recorded.remove(Ledger.NO_INSTANCE);
+        return own().orElse(recorded.size() == 1 ? recorded.iterator().next() : RuleSet.DEFAULT_INSTANCE);
+    }
+
+    private static String checked(String name) {
+        if (name.isEmpty() || !Syntax.isValue(name)) {
+            throw new UsageException(Text.quote(name) + " cannot name an instance; use " + Syntax.VALUE_RULE);
+        }
+        return name;
+    }
+}

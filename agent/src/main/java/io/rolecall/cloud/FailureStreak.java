@@ -1,0 +1,59 @@
+package io.rolecall.cloud;
+
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * The failures of one source since it last answered, and which of them to report. The reported reason is stored on the
+ * Node, so every change of it is a write. An outage that words each failure differently must not cause one each time.
+ */
+final class FailureStreak {
+    /** A different kind of trouble replaces the reported one once it has come this many times in a row. */
+    private static final int LASTING = 5;
+
+    private final Instant since;
+    private final Set<String> troublesSeen = new HashSet<>();
+    private CloudException reported;
+    private String lastTrouble = "";
+    private int repeats;
+    private int count;
+
+    FailureStreak(CloudException first, Instant since) {
+        this.since = since;
+        this.reported = first;
+    }
+
+    void add(CloudException failure) {
+        String trouble = trouble(failure);
+        count++;
+        repeats = trouble.equals(lastTrouble) ? repeats + 1 : 1;
+        lastTrouble = trouble;
+        // A new refusal tells the operator what to put right, so it is reported at once.
+        boolean newRefusal = troublesSeen.add(trouble) && failure.kind() == CloudException.Kind.REFUSED;
+        if (newRefusal || (repeats >= LASTING && !trouble.equals(trouble(reported)))) {
+            reported = failure;
+        }
+    }
+
+    /** Equal for failures that call for the same remedy. */
+    private static String trouble(CloudException failure) {
+        return switch (failure.kind()) {
+            case FAILED, THROTTLED -> "outage";
+            case TIMED_OUT, TOO_EARLY -> failure.kind().name();
+            case REFUSED -> failure.reason();
+        };
+    }
+
+    CloudException reported() {
+        return reported;
+    }
+
+    Instant since() {
+        return since;
+    }
+
+    int count() {
+        return count;
+    }
+}

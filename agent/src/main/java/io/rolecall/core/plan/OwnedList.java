@@ -1,0 +1,62 @@
+package io.rolecall.core.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rolecall.core.node.Key;
+import io.rolecall.core.node.Ledger;
+import io.rolecall.core.node.NodeState;
+import io.rolecall.core.rules.RuleSet;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Works out the owned list that goes with a write. It asks for nothing that the admission policy would refuse. */
+final class OwnedList {
+    private OwnedList() {}
+
+    /** {@code mayListExisting} is whether keys that were on the Node before this write may join the list. */
+    static NavigableSet<Key> after(RuleSet rules, NodeState before, NodeState after, boolean mayListExisting) {
+        NavigableSet<Key> list = new TreeSet<>(before.ledger().owned());
+        if (!before.ledger().newer()) {
+            list.removeIf(key -> !stays(key, before, after));
+        }
+        int bytes = list.stream().mapToInt(OwnedList::bytes).sum();
+        for (Key key : inOrderOfNeed(after)) {
+            Ledger.Entry entry = requireNonNull(after.ledger().entries().get(key));
+            boolean wanted = entry.instance().equals(rules.instance())
+                    && entry.isAddition()
+                    && after.holdsAgentsValue(key)
+                    && !list.contains(key);
+            if (wanted
+                    && list.size() < Ledger.MAX_OWNED_KEYS
+                    && bytes + bytes(key) <= Ledger.MAX_OWNED_BYTES
+                    && (before.get(key) == null || (mayListExisting && isPermitted(rules, key, before)))) {
+                list.add(key);
+                bytes += bytes(key);
+            }
+        }
+        return list;
+    }
+
+    /** Taints come first, since one that is left behind keeps pods off the node. */
+    private static Set<Key> inOrderOfNeed(NodeState node) {
+        return node.ledger().entries().descendingKeySet();
+    }
+
+    private static boolean stays(Key key, NodeState before, NodeState after) {
+        if (after.get(key) == null) {
+            return false;
+        }
+        Ledger.Entry entry = after.ledger().entries().get(key);
+        // An entry that this write drops was for a key that someone else has made their own.
+        return entry != null ? entry.isAddition() : !before.ledger().entries().containsKey(key);
+    }
+
+    private static boolean isPermitted(RuleSet rules, Key key, NodeState node) {
+        return rules.permit().refusal(key, node.get(key), node, rules.gate()).isEmpty();
+    }
+
+    private static int bytes(Key key) {
+        return key.id().length() + ",".length();
+    }
+}

@@ -1,0 +1,4 @@
+changes: []
+problems: ['cannot read tag team']
+owned: [team]
+right: false

@@ -1,0 +1,1 @@
+tags: {l/team: a}

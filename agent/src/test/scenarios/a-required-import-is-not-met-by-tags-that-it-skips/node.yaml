@@ -1,0 +1,6 @@
+kind: Node
+metadata:
+  name: node-1
+  creationTimestamp: "2026-01-01T00:00:00Z"
+spec:
+  taints: [{key: startup-taint.cluster-autoscaler.kubernetes.io/rolecall, effect: NoSchedule}]

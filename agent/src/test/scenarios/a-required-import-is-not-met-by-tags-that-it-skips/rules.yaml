@@ -1,0 +1,3 @@
+version: 1
+rules:
+  - {name: import, required: true, import: {labelPrefix: l/}}

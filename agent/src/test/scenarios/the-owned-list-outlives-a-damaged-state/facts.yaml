@@ -1,0 +1,1 @@
+tags: {node-role: worker}

@@ -1,0 +1,3 @@
+version: 1
+rules:
+  - {name: role-tag, roles: [$(tags.node-role)]}

@@ -1,0 +1,89 @@
+package io.rolecall.lab.it;
+
+import io.rolecall.lab.Project;
+import io.rolecall.lab.Scratch;
+import io.rolecall.lab.Shell;
+import io.rolecall.lab.agent.Launch;
+import io.rolecall.lab.cloud.FakeCloud;
+import io.rolecall.lab.cluster.ControlPlane;
+import io.rolecall.lab.cluster.Kube;
+import io.rolecall.lab.cluster.LabNode;
+import io.rolecall.lab.cluster.Release;
+import io.rolecall.support.Json;
+import java.nio.file.Path;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
+/** A release that real Helm manages. There is no kubelet, so a test starts the agent as the DaemonSet now describes it. */
+final class HelmRelease {
+    static final Path CHART = Project.path("manifests/chart");
+
+    private final Release release;
+
+    HelmRelease(ControlPlane cluster, String namespace) {
+        release = new Release(cluster, namespace, "");
+    }
+
+    Release release() {
+        return release;
+    }
+
+    void deploy(String rules) {
+        deploy(CHART, "--set-file=configFile=" + Scratch.file("rules.yaml", rules));
+    }
+
+    /** Installs or upgrades. The check hook is off, since nothing here could run its pod. */
+    void deploy(Path chart, String values) {
+        helm(
+                "upgrade",
+                "--install",
+                "--create-namespace",
+                "rolecall",
+                chart.toString(),
+                values,
+                "--set=checkHook.enabled=false");
+        awaitPolicy();
+    }
+
+    void rollback() {
+        helm("rollback", "rolecall");
+        awaitPolicy();
+    }
+
+    void uninstall() {
+        helm("uninstall", "rolecall");
+    }
+
+    /** The agent on this node, with the rules and the instance that the DaemonSet's pods get. */
+    Launch agent(LabNode node, FakeCloud cloud) {
+        JsonNode pod = admin().get("/apis/apps/v1/namespaces/" + release.namespace() + "/daemonsets/rolecall")
+                .at("/spec/template");
+        Launch launch = Launch.on(cloud)
+                .inPod(node.name(), release.agentOn(node.name()))
+                .rules(Json.text(pod.at("/metadata/annotations"), "rolecall.io/rules"));
+        pod.at("/spec/containers/0/env")
+                .valueStream()
+                .filter(variable -> Json.text(variable, "name").equals("ROLECALL_INSTANCE"))
+                .forEach(variable -> launch.env("ROLECALL_INSTANCE", Json.text(variable, "value")));
+        return launch;
+    }
+
+    private void helm(String... arguments) {
+        admin().helm(Shell.concat(List.of("--namespace=" + release.namespace()), arguments)
+                        .toArray(String[]::new))
+                .check();
+    }
+
+    /** The apiserver loads all policies together, so once a newer one is in force, the release's latest is too. */
+    private void awaitPolicy() {
+        String name = Scene.unique("marker");
+        LabNode marker = new LabNode(admin(), name).register();
+        try (DenyingPolicy _ = new DenyingPolicy(marker, "false")) {
+            admin().delete(marker.path());
+        }
+    }
+
+    private Kube admin() {
+        return release.cluster().admin();
+    }
+}
