@@ -86,8 +86,9 @@ final class PlanCommand extends Subcommand {
             switch (output) {
                 case "autoscaler-tags" -> AutoscalerTags.print(plan, facts, terminal);
                 case "json" ->
-                    terminal.out().println(Json.pretty(PlanJson.of(plan, facts, Impact.assess(plan, node, cluster))));
-                default -> new PlanText(plan, facts, node, terminal).print(Impact.assess(plan, node, cluster));
+                    terminal.out()
+                            .println(Json.pretty(PlanJson.of(plan, facts, PodImpact.assess(plan, node, cluster))));
+                default -> new PlanText(plan, facts, node, terminal).print(PodImpact.assess(plan, node, cluster));
             }
             return plan.undecided() > 0 ? Cli.FAILED : Cli.DONE;
         }

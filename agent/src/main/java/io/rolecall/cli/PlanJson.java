@@ -14,7 +14,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class PlanJson {
     private PlanJson() {}
 
-    static ObjectNode of(Plan plan, Facts facts, Impact impact) {
+    static ObjectNode of(Plan plan, Facts facts, PodImpact impact) {
         ObjectNode root = Json.object();
         ArrayNode changes = root.putArray("changes");
         for (Change change : plan.changes()) {
@@ -44,7 +44,7 @@ final class PlanJson {
                         .put("key", conflict.winner().key().id())
                         .put("rule", conflict.loser().rule())
                         .put("by", conflict.winner().rule()));
-        if (impact instanceof Impact.Checked checked) {
+        if (impact instanceof PodImpact.Checked checked) {
             ArrayNode pods = root.putArray("pods");
             checked.pods()
                     .forEach(pod -> pods.addObject()

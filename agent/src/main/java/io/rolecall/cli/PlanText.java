@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** A plan for people: a diff, and then the reasons. */
 record PlanText(Plan plan, Facts facts, NodeState node, Terminal terminal) {
 
-    void print(Impact impact) {
+    void print(PodImpact impact) {
         terminal.out().println(terminal.paint(Terminal.Style.HEADING, "Node " + Text.bare(node.name())));
         plan.changes().forEach(this::print);
         if (plan.changes().isEmpty()) {
@@ -94,18 +94,18 @@ record PlanText(Plan plan, Facts facts, NodeState node, Terminal terminal) {
                 + describe(winner, winner.target(null));
     }
 
-    private List<String> describe(Impact impact) {
+    private List<String> describe(PodImpact impact) {
         return switch (impact) {
-            case Impact.None _ -> List.of();
-            case Impact.NotChecked skipped -> List.of("not checked: " + skipped.reason());
-            case Impact.Checked checked ->
+            case PodImpact.None _ -> List.of();
+            case PodImpact.NotChecked skipped -> List.of("not checked: " + skipped.reason());
+            case PodImpact.Checked checked ->
                 checked.pods().isEmpty()
                         ? List.of("none")
                         : checked.pods().stream().map(this::describe).toList();
         };
     }
 
-    private String describe(Impact.AffectedPod pod) {
+    private String describe(PodImpact.AffectedPod pod) {
         String fate = pod.evicted() ? "is evicted" : "keeps running for now";
         return pod.stranded()
                 ? terminal.paint(Terminal.Style.BAD, pod.name() + " " + fate + ", and would have no other node")

@@ -61,6 +61,16 @@ final class RunCommand extends Subcommand {
                 resync.get(),
                 stuckAfter.get(),
                 !noPolicyCheck.getAsBoolean());
+        if (options.once()) {
+            // A run that is stopped before the node is right has failed, so it keeps the JVM's own exit code.
+            runAgent(options, file);
+        } else {
+            GracefulStop.run(() -> runAgent(options, file));
+        }
+        return Cli.DONE;
+    }
+
+    private void runAgent(AgentOptions options, RulesFile file) throws InterruptedException {
         RuleSet rules = file.rules().withInstance(instance.own().orElse(RuleSet.DEFAULT_INSTANCE));
         try (Clouds clouds = new Clouds(file.cloud(), terminal.environment(), Clocks.system());
                 ApiServer api = common.cluster();
@@ -68,18 +78,12 @@ final class RunCommand extends Subcommand {
             Logger log = LoggerFactory.getLogger(RunCommand.class);
             log.info(
                     "starting on Node {} with {} rule(s){}",
-                    node,
+                    options.nodeName(),
                     file.rules().rules().size(),
                     options.dryRun() ? ", as a dry run" : "");
             file.warnings().forEach(warning -> log.warn("{}", warning));
-            if (!options.once()) {
-                // Being stopped is how an agent normally ends, and there is nothing to finish or undo.
-                Runtime.getRuntime()
-                        .addShutdownHook(new Thread(() -> Runtime.getRuntime().halt(Cli.DONE)));
-            }
             agent.run();
         }
-        return Cli.DONE;
     }
 
     private Optional<InetSocketAddress> address() {

@@ -23,7 +23,7 @@ final class ActionReader {
     private final String title;
     private final RuleSet settings;
     private final Diagnostics diagnostics;
-    private final Templates templates;
+    private final TemplateParser templates;
     private final List<Action> actions = new ArrayList<>();
 
     ActionReader(Section rule, String title, RuleSet settings, Diagnostics diagnostics) {
@@ -31,7 +31,7 @@ final class ActionReader {
         this.title = title;
         this.settings = settings;
         this.diagnostics = diagnostics;
-        this.templates = new Templates(diagnostics);
+        this.templates = new TemplateParser(diagnostics);
     }
 
     List<Action> read() {
@@ -74,7 +74,7 @@ final class ActionReader {
 
     private void taint(Yaml.Scalar entry) {
         String text = entry.text();
-        int colon = Templates.indexOutsidePlaceholders(text, ':');
+        int colon = TemplateParser.indexOutsidePlaceholders(text, ':');
         if (colon < 0) {
             error(
                     entry.at(),
@@ -89,7 +89,7 @@ final class ActionReader {
                     "unknown effect " + Text.quote(effectText) + "; " + Spelling.suggest(effectText, Effect.ids()));
             return;
         }
-        int equals = Templates.indexOutsidePlaceholders(text.substring(0, colon), '=');
+        int equals = TemplateParser.indexOutsidePlaceholders(text.substring(0, colon), '=');
         Optional<Template> key =
                 key(text.substring(0, equals < 0 ? colon : equals), entry.at(), name -> new Key.Taint(name, effect));
         Optional<Template> value = value(equals < 0 ? "" : text.substring(equals + 1, colon), entry.at());

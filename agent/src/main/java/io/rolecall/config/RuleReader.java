@@ -113,7 +113,7 @@ final class RuleReader {
             Section entries = section.section(scope, field + "." + scope + " of " + title);
             for (Yaml.Field entry : entries.fields()) {
                 List<Glob> globs = globs(entries, entry.name());
-                new Templates(diagnostics)
+                new TemplateParser(diagnostics)
                         .variable(scope, entry.name(), entry.at())
                         .ifPresent(variable -> conditions.add(new Condition.Matches(variable, globs)));
             }

@@ -61,7 +61,7 @@ final class SettingsReader {
         RuleReader reader = new RuleReader(settings, diagnostics);
         RuleSet rules = settings.withRules(reader.read(root.items("rules")));
         diagnostics.throwIfErrors();
-        new Risks(root, rules, cloud, reader::at, diagnostics).report();
+        new RiskWarnings(root, rules, cloud, reader::at, diagnostics).report();
         return new RulesFile(rules, cloud, diagnostics.warnings());
     }
 

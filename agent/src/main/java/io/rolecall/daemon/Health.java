@@ -21,36 +21,36 @@ final class Health {
     private final Metrics metrics;
     private final InstantSource clock;
     private final Map<String, Failing> failingLoops = new ConcurrentHashMap<>();
-    private volatile boolean right;
+    private volatile boolean ready;
     private volatile String reason = "starting";
     private volatile @Nullable Instant workingSince;
 
-    Health(AgentOptions options, Metrics metrics, Clocks clocks) {
-        this.stuckAfter = options.stuckAfter();
+    Health(Duration stuckAfter, Metrics metrics, Clocks clocks) {
+        this.stuckAfter = stuckAfter;
         this.metrics = metrics;
         this.clock = clocks.steady();
     }
 
-    void right() {
-        right = true;
+    void ready() {
+        ready = true;
         metrics.set(Metric.READY, 1);
     }
 
-    void notYet(String why) {
+    void notReady(String why) {
         reason = why;
     }
 
-    /** Why the node has not yet been made right. Once it has, this stays empty. */
+    /** Why the process is not ready yet. Once it has been ready it stays so, since an outage is no reason to replace it. */
     Optional<String> unready() {
-        return right ? Optional.empty() : Optional.of(reason);
+        return ready ? Optional.empty() : Optional.of(reason);
     }
 
-    /** The loop has begun a piece of work, each of which has a time limit. */
+    /** Notes that the reconciling thread has begun a pass or a request, which should end well within the time limit. */
     void progress() {
         workingSince = clock.instant();
     }
 
-    /** The loop is waiting on purpose. */
+    /** Notes that the reconciling thread is waiting on purpose, which may take any time. */
     void resting() {
         workingSince = null;
     }

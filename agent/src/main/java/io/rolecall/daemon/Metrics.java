@@ -2,12 +2,14 @@ package io.rolecall.daemon;
 
 import static java.util.Objects.requireNonNull;
 
+import jakarta.inject.Singleton;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The metrics' values, as plain numbers, so that Micrometer need not load until something scrapes them. */
+@Singleton
 final class Metrics {
     private final Map<Metric, Map<String, AtomicLong>> values = new EnumMap<>(Metric.class);
 

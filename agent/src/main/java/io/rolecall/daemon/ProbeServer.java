@@ -40,7 +40,7 @@ final class ProbeServer {
 
     private final Health health;
     private final Metrics metrics;
-    private @Nullable Exposition exposition;
+    private @Nullable PrometheusExposition exposition;
     private volatile @Nullable Thread thread;
 
     ProbeServer(Health health, Metrics metrics) {
@@ -110,9 +110,9 @@ final class ProbeServer {
         }
     }
 
-    private synchronized Exposition exposition() {
+    private synchronized PrometheusExposition exposition() {
         if (exposition == null) {
-            exposition = new Exposition(metrics);
+            exposition = new PrometheusExposition(metrics);
         }
         return exposition;
     }

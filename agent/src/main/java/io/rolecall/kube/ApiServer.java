@@ -38,7 +38,7 @@ public final class ApiServer implements AutoCloseable {
     private static final int MAX_PAGE_ITEMS = 50;
 
     /** A page takes ten times its size or more once it is parsed, and the heap is small. */
-    private static final int MAX_PAGE_BYTES = Body.MEBIBYTE;
+    private static final int MAX_PAGE_BYTES = BoundedBody.MEBIBYTE;
 
     private static final int MAX_MESSAGE = 400;
 
@@ -46,7 +46,7 @@ public final class ApiServer implements AutoCloseable {
     private final Optional<Proxies.Proxy> proxy;
     private final Connection.Settings settings;
     private final AddressFailover failover = new AddressFailover();
-    private @Nullable Connection connection;
+    private volatile @Nullable Connection connection;
 
     /** Set when TLS has failed, which is how a replaced CA shows. */
     private volatile boolean certificatesInDoubt;
@@ -63,10 +63,10 @@ public final class ApiServer implements AutoCloseable {
     }
 
     ObjectNode send(String method, String path, String contentType, String content) throws ApiException {
-        return send(method, path, contentType, content, new Body(Body.MAX_BYTES, null));
+        return send(method, path, contentType, content, new BoundedBody(BoundedBody.MAX_BYTES, null));
     }
 
-    private ObjectNode send(String method, String path, String contentType, String content, Body body)
+    private ObjectNode send(String method, String path, String contentType, String content, BoundedBody body)
             throws ApiException {
         exchange(method, path, contentType, content, body, TIME_LIMIT);
         return Json.parseObject(body.text())
@@ -79,7 +79,7 @@ public final class ApiServer implements AutoCloseable {
         String next = "";
         int pageItems = MAX_PAGE_ITEMS;
         while (true) {
-            Body body = new Body(pageItems == 1 ? Body.MAX_BYTES : MAX_PAGE_BYTES, null);
+            BoundedBody body = new BoundedBody(pageItems == 1 ? BoundedBody.MAX_BYTES : MAX_PAGE_BYTES, null);
             ObjectNode page;
             try {
                 page = send("GET", path + "?limit=" + pageItems + query + next, "", "", body);
@@ -104,14 +104,15 @@ public final class ApiServer implements AutoCloseable {
 
     /** Hands over each line of an answer, on the client's thread, until the answer ends. */
     void stream(String path, Duration limit, Consumer<String> lines) throws ApiException {
-        exchange("GET", path, "", "", new Body(Body.MAX_BYTES, lines), limit);
+        exchange("GET", path, "", "", new BoundedBody(BoundedBody.MAX_BYTES, lines), limit);
     }
 
     static String encode(String queryValue) {
         return URLEncoder.encode(queryValue, UTF_8);
     }
 
-    private void exchange(String method, String path, String contentType, String content, Body body, Duration limit)
+    private void exchange(
+            String method, String path, String contentType, String content, BoundedBody body, Duration limit)
             throws ApiException {
         HttpResponse<AsyncBody> response = null;
         try {
@@ -178,19 +179,23 @@ public final class ApiServer implements AutoCloseable {
     }
 
     private synchronized Connection connection() throws IOException, GeneralSecurityException {
-        if (connection == null) {
-            connection = new Connection(address, settings, proxy);
+        Connection open = connection;
+        if (open == null) {
+            open = new Connection(address, settings, proxy);
+            connection = open;
         } else if (certificatesInDoubt) {
-            connection.reloadCertificates();
+            open.reloadCertificates();
         }
         certificatesInDoubt = false;
-        return connection;
+        return open;
     }
 
+    /** Takes no lock, so that it does not wait for a thread that is still opening the connection. */
     @Override
-    public synchronized void close() {
-        if (connection != null) {
-            connection.http().close();
+    public void close() {
+        Connection open = connection;
+        if (open != null) {
+            open.http().close();
         }
     }
 }

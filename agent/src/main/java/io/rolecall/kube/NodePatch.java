@@ -106,7 +106,7 @@ public final class NodePatch {
         });
     }
 
-    String nodeName() {
+    public String nodeName() {
         return nodeName;
     }
 

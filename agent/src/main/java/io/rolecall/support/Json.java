@@ -40,6 +40,19 @@ public final class Json {
                 .writeValueAsString(node);
     }
 
+    /** Applies a JSON merge patch (RFC 7386) to an object, as the apiserver does. */
+    public static void merge(ObjectNode target, JsonNode patch) {
+        for (Map.Entry<String, JsonNode> field : patch.properties()) {
+            if (field.getValue().isNull()) {
+                target.remove(field.getKey());
+            } else if (field.getValue().isObject()) {
+                merge(target.withObjectProperty(field.getKey()), field.getValue());
+            } else {
+                target.set(field.getKey(), field.getValue());
+            }
+        }
+    }
+
     /** The string in a field; empty if the field is absent or not a string. */
     public static String text(JsonNode parent, String field) {
         JsonNode value = parent.path(field);

@@ -5,15 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rolecall.support.Clocks;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class HealthTest {
     private Instant now = Instant.EPOCH;
-    private final Health health = new Health(
-            new AgentOptions("n", false, false, Optional.empty(), Duration.ofMinutes(5), Duration.ofMinutes(2), true),
-            new Metrics(),
-            Clocks.of(() -> now));
+    private final Health health = new Health(Duration.ofMinutes(2), new Metrics(), Clocks.of(() -> now));
 
     private void throwFor(Duration duration) {
         for (Instant end = now.plus(duration); now.isBefore(end); now = now.plusSeconds(5)) {

@@ -22,13 +22,13 @@ final class AutoScalingApi {
     private static final String DESCRIBE_GROUPS = "autoscaling:DescribeAutoScalingGroups";
 
     private final AutoScalingClient client;
-    private final EitherAction actions;
+    private final AlternativeActions actions;
 
     AutoScalingApi(SdkClients clients, AwsCredentialSource credentials) {
         client = clients.build(AutoScalingClient.builder(), AwsEndpoints.AUTO_SCALING, credentials);
-        actions = new EitherAction(
-                new EitherAction.IamAction(DESCRIBE_TAGS, this::describeTags),
-                new EitherAction.IamAction(DESCRIBE_GROUPS, (group, _) -> describeGroup(group)),
+        actions = new AlternativeActions(
+                new AlternativeActions.IamAction(DESCRIBE_TAGS, this::describeTags),
+                new AlternativeActions.IamAction(DESCRIBE_GROUPS, (group, _) -> describeGroup(group)),
                 credentials);
     }
 
@@ -55,7 +55,7 @@ final class AutoScalingApi {
         return actions.tags(group);
     }
 
-    private EitherAction.Page describeTags(String group, @Nullable String token) throws CloudException {
+    private AlternativeActions.Page describeTags(String group, @Nullable String token) throws CloudException {
         Filter filter =
                 Filter.builder().name("auto-scaling-group").values(group).build();
         DescribeTagsResponse response = client.describeTags(
@@ -66,7 +66,7 @@ final class AutoScalingApi {
         return page(response.tags(), response.nextToken());
     }
 
-    private EitherAction.Page describeGroup(String name) throws CloudException {
+    private AlternativeActions.Page describeGroup(String name) throws CloudException {
         AutoScalingGroup group = client
                 .describeAutoScalingGroups(
                         request -> request.autoScalingGroupNames(name).includeInstances(false))
@@ -80,7 +80,8 @@ final class AutoScalingApi {
         return page(group.tags(), null);
     }
 
-    private static EitherAction.Page page(List<TagDescription> tags, @Nullable String next) {
-        return new EitherAction.Page(EitherAction.toMap(tags, TagDescription::key, TagDescription::value), next);
+    private static AlternativeActions.Page page(List<TagDescription> tags, @Nullable String next) {
+        return new AlternativeActions.Page(
+                AlternativeActions.toMap(tags, TagDescription::key, TagDescription::value), next);
     }
 }

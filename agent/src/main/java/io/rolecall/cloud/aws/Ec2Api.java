@@ -19,13 +19,13 @@ final class Ec2Api {
     private static final String DESCRIBE_TAGS = "ec2:DescribeTags";
 
     private final Ec2Client client;
-    private final EitherAction actions;
+    private final AlternativeActions actions;
 
     Ec2Api(SdkClients clients, AwsCredentialSource credentials) {
         client = clients.build(Ec2Client.builder(), AwsEndpoints.EC2, credentials);
-        actions = new EitherAction(
-                new EitherAction.IamAction(DESCRIBE_INSTANCES, (id, _) -> describeInstances(id)),
-                new EitherAction.IamAction(DESCRIBE_TAGS, this::describeTags),
+        actions = new AlternativeActions(
+                new AlternativeActions.IamAction(DESCRIBE_INSTANCES, (id, _) -> describeInstances(id)),
+                new AlternativeActions.IamAction(DESCRIBE_TAGS, this::describeTags),
                 credentials);
     }
 
@@ -33,7 +33,7 @@ final class Ec2Api {
         return actions.tags(instanceId);
     }
 
-    private EitherAction.Page describeInstances(String instanceId) throws CloudException {
+    private AlternativeActions.Page describeInstances(String instanceId) throws CloudException {
         DescribeInstancesResponse response = client.describeInstances(request -> request.instanceIds(instanceId));
         Instance instance = response.reservations().stream()
                 .flatMap(reservation -> reservation.instances().stream())
@@ -43,10 +43,10 @@ final class Ec2Api {
                         CloudException.Kind.FAILED,
                         Route.API,
                         DESCRIBE_INSTANCES + " does not list this instance; it will be asked again"));
-        return new EitherAction.Page(EitherAction.toMap(instance.tags(), Tag::key, Tag::value), null);
+        return new AlternativeActions.Page(AlternativeActions.toMap(instance.tags(), Tag::key, Tag::value), null);
     }
 
-    private EitherAction.Page describeTags(String instanceId, @Nullable String token) throws CloudException {
+    private AlternativeActions.Page describeTags(String instanceId, @Nullable String token) throws CloudException {
         Filter filter = Filter.builder().name("resource-id").values(instanceId).build();
         DescribeTagsResponse response = client.describeTags(
                 request -> request.filters(filter).maxResults(1000).nextToken(token));
@@ -54,7 +54,8 @@ final class Ec2Api {
         if (!response.hasTags()) {
             throw CloudException.malformed(Route.API, DESCRIBE_TAGS, "a list of tags");
         }
-        return new EitherAction.Page(
-                EitherAction.toMap(response.tags(), TagDescription::key, TagDescription::value), response.nextToken());
+        return new AlternativeActions.Page(
+                AlternativeActions.toMap(response.tags(), TagDescription::key, TagDescription::value),
+                response.nextToken());
     }
 }

@@ -25,7 +25,7 @@ public final class AzureReader implements CloudReader {
     private final CloudSettings.Tagging settings;
     private final Environment environment;
     private final Transport transport;
-    private @Nullable Compute compute;
+    private @Nullable ComputeDocument compute;
     private @Nullable ResourceManager resourceManager;
 
     private AzureReader(CloudSettings.Tagging settings, Environment environment, Transport transport) {
@@ -69,7 +69,7 @@ public final class AzureReader implements CloudReader {
         if (!settings.groupTags()) {
             return Answer.noGroupTags(Cloud.AZURE);
         }
-        Compute known = compute();
+        ComputeDocument known = compute();
         boolean viaApi = settings.source() == CloudSettings.TagSource.API;
         Optional<String> scaleSet = known.scaleSetId().filter(id -> !(viaApi && id.equals(known.taggedResource())));
         Tags nearer = scaleSet.isPresent() ? resourceManager().tags(scaleSet.get()) : Tags.of(Cloud.AZURE, Map.of());
@@ -77,7 +77,7 @@ public final class AzureReader implements CloudReader {
                 nearer.over(resourceManager().tags(known.resourceGroup())), ResourceManager.NAME, Route.API);
     }
 
-    private Compute readImds() throws CloudException {
+    private ComputeDocument readImds() throws CloudException {
         URI uri = URI.create(AzureEndpoints.imds(environment) + "/metadata/instance/compute?api-version=2021-10-01");
         Transport.Response response =
                 transport.send(Transport.Request.get(Route.METADATA, uri, Map.of("Metadata", "true")));
@@ -88,11 +88,11 @@ public final class AzureReader implements CloudReader {
                     response,
                     "check that this is an Azure machine, and that the agent has hostNetwork: true");
         }
-        compute = Compute.parse(response.body());
+        compute = ComputeDocument.parse(response.body());
         return compute;
     }
 
-    private Compute compute() {
+    private ComputeDocument compute() {
         return requireNonNull(compute, "the metadata is read first");
     }
 

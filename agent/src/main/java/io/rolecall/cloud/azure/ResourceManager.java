@@ -18,12 +18,12 @@ final class ResourceManager {
     static final String NAME = "Resource Manager";
 
     private final URI endpoint;
-    private final Tokens tokens;
+    private final AccessTokens tokens;
     private final Transport transport;
 
     ResourceManager(AzureEndpoints endpoints, Environment environment, Transport transport) throws CloudException {
         this.endpoint = endpoints.resourceManager();
-        this.tokens = new Tokens(endpoints, environment, transport);
+        this.tokens = new AccessTokens(endpoints, environment, transport);
         this.transport = transport;
     }
 

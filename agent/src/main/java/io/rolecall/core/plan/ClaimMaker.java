@@ -27,15 +27,15 @@ record ClaimMaker(RuleSet rules, NodeState node) {
         List<Claim> claims = new ArrayList<>();
         String conditions = cause(evidence);
         for (Action action : rule.actions()) {
-            if (claims.size() > Limits.MAX_KEYS) {
-                return Limits.tooManyKeys(rule);
+            if (claims.size() > OutputLimits.MAX_KEYS) {
+                return OutputLimits.tooManyKeys(rule);
             }
             if (action.variables().stream()
                             .mapToLong(variable ->
                                     requireNonNull(values.get(variable)).length())
                             .sum()
-                    > Limits.MAX_FILLED_IN) {
-                return Limits.tooLong(rule);
+                    > OutputLimits.MAX_FILLED_IN) {
+                return OutputLimits.tooLong(rule);
             }
             Set<String> filledIn = new LinkedHashSet<>();
             action.variables()
@@ -65,7 +65,7 @@ record ClaimMaker(RuleSet rules, NodeState node) {
     }
 
     private static String cause(List<String> reasons) {
-        return Text.abbreviate(String.join(", ", new LinkedHashSet<>(reasons)), Limits.MAX_CAUSE);
+        return Text.abbreviate(String.join(", ", new LinkedHashSet<>(reasons)), OutputLimits.MAX_CAUSE);
     }
 
     private List<Claim> fill(Action action, Map<Variable, String> values, String rule, String cause) {

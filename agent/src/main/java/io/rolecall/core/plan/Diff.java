@@ -71,7 +71,7 @@ final class Diff {
             node.ledger().entries().forEach(this::releaseIfUnwanted);
             node.ledger().owned().forEach(this::reportIfEntryIsLost);
         }
-        unreleased.forEach((key, entry) -> problems.add(Problems.unreleased(key, entry)));
+        unreleased.forEach((key, entry) -> problems.add(PlanProblems.unreleased(key, entry)));
     }
 
     private void meet(Claim claim) {
@@ -95,7 +95,7 @@ final class Diff {
         int growth = (recorded ? next.bytes(key) : 0) - (entry == null ? 0 : entry.bytes(key));
         boolean fits = growth <= 0 || ledgerBytes + growth <= Ledger.MAX_ENTRY_BYTES;
         if (!fits) {
-            problems.add(Problems.LEDGER_FULL);
+            problems.add(PlanProblems.LEDGER_FULL);
         }
         if (!Objects.equals(current, target) && !change(claim, target, fits)) {
             return;
@@ -119,7 +119,7 @@ final class Diff {
         }
         boolean agreed = Objects.equals(target, theirs.value());
         if (!agreed) {
-            problems.add(Problems.ownedByAnother(claim, theirs));
+            problems.add(PlanProblems.ownedByAnother(claim, theirs));
         }
         change(claim, target, agreed);
     }
@@ -169,7 +169,7 @@ final class Diff {
     /** Without its entry there is no telling whether someone else has set the key since, so it is not removed. */
     private void reportIfEntryIsLost(Key key) {
         if (ownership.hasLostEntry(node, key) && !wanted.claims().containsKey(key)) {
-            problems.add(Problems.lostEntry(key));
+            problems.add(PlanProblems.lostEntry(key));
         }
     }
 }

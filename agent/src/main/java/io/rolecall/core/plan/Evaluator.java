@@ -39,11 +39,11 @@ final class Evaluator {
     }
 
     private List<Verdict> decideWithinLimit(Rule rule) {
-        List<Verdict> verdicts = keys > Limits.MAX_KEYS ? List.of() : decide(rule);
+        List<Verdict> verdicts = keys > OutputLimits.MAX_KEYS ? List.of() : decide(rule);
         for (Verdict verdict : verdicts) {
             keys += verdict instanceof Verdict.Fired fired ? fired.claims().size() : verdicts.size() > 1 ? 1 : 0;
         }
-        return keys > Limits.MAX_KEYS ? List.of(Limits.tooManyKeys(rule)) : verdicts;
+        return keys > OutputLimits.MAX_KEYS ? List.of(OutputLimits.tooManyKeys(rule)) : verdicts;
     }
 
     private List<Verdict> decide(Rule rule) {

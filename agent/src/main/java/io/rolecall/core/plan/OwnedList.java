@@ -44,12 +44,13 @@ final class OwnedList {
     }
 
     private static boolean stays(Key key, NodeState before, NodeState after) {
-        if (after.get(key) == null) {
-            return false;
-        }
         Ledger.Entry entry = after.ledger().entries().get(key);
-        // An entry that this write drops was for a key that someone else has made their own.
-        return entry != null ? entry.isAddition() : !before.ledger().entries().containsKey(key);
+        if (entry != null) {
+            // It stays even while the key is absent, or a fight over the key would also rewrite the list each time.
+            return entry.isAddition();
+        }
+        // If this write drops the entry, the key has been released, or someone else has made it their own.
+        return after.get(key) != null && !before.ledger().entries().containsKey(key);
     }
 
     private static boolean isPermitted(RuleSet rules, Key key, NodeState node) {

@@ -61,7 +61,7 @@ public final class Planner {
             }
         }
 
-        Set<Problem> problems = new LinkedHashSet<>(Problems.of(diff, facts, node));
+        Set<Problem> problems = new LinkedHashSet<>(PlanProblems.of(diff, facts, node));
         problems.addAll(restraints.problems());
         Ledger ledger = node.ledger()
                 .withEntries(ownership.merge(diff.entries))

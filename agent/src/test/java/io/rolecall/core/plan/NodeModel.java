@@ -4,7 +4,6 @@ import io.rolecall.kube.NodeDocument;
 import io.rolecall.kube.NodePatch;
 import io.rolecall.support.Json;
 import java.util.Optional;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -23,7 +22,7 @@ final class NodeModel {
     /** Tells whether the plan took a write. */
     boolean apply(Plan plan) {
         Optional<NodePatch> patch = NodePatch.of(document(), plan);
-        patch.ifPresent(write -> merge(json, Json.parseObject(write.json()).orElseThrow()));
+        patch.ifPresent(write -> Json.merge(json, Json.parseObject(write.json()).orElseThrow()));
         return patch.isPresent();
     }
 
@@ -37,17 +36,5 @@ final class NodeModel {
 
     ArrayNode taints() {
         return json.withObjectProperty("spec").withArrayProperty("taints");
-    }
-
-    private static void merge(ObjectNode target, JsonNode patch) {
-        patch.properties().forEach(field -> {
-            if (field.getValue().isNull()) {
-                target.remove(field.getKey());
-            } else if (field.getValue().isObject()) {
-                merge(target.withObjectProperty(field.getKey()), field.getValue());
-            } else {
-                target.set(field.getKey(), field.getValue());
-            }
-        });
     }
 }

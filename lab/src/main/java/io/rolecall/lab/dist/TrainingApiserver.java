@@ -53,7 +53,7 @@ final class TrainingApiserver extends FakeServer {
             };
         }
         if (ApiProxy.isWrite(call)) {
-            merge(node, Json.parseObject(call.body()).orElseThrow());
+            Json.merge(node, Json.parseObject(call.body()).orElseThrow());
             node.withObjectProperty("metadata").put("resourceVersion", String.valueOf(calls().size() + 1));
             return Reply.json(200, node);
         }
@@ -63,13 +63,5 @@ final class TrainingApiserver extends FakeServer {
         return Reply.json(200, list);
     }
 
-    private static void merge(ObjectNode target, JsonNode patch) {
-        patch.properties().forEach(field -> {
-            if (field.getValue().isObject()) {
-                merge(target.withObjectProperty(field.getKey()), field.getValue());
-            } else {
-                target.set(field.getKey(), field.getValue());
-            }
-        });
-    }
+    
 }

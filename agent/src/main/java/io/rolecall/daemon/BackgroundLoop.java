@@ -7,9 +7,12 @@ import org.slf4j.LoggerFactory;
 
 /** A background thread that repeats one step until it is stopped. A bug in a step is logged, and the next one
  * runs. If every step fails, so does {@code /healthz}. */
-final class Worker {
-    private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+final class BackgroundLoop {
+    private static final Logger LOG = LoggerFactory.getLogger(BackgroundLoop.class);
     private static final Duration AFTER_BUG = Duration.ofSeconds(5);
+
+    /** Long enough for any wait that can be interrupted. A thread in one that cannot, such as DNS, is left behind. */
+    private static final Duration STOP_WAIT = Duration.ofMillis(200);
 
     interface Step {
         void run() throws InterruptedException;
@@ -17,7 +20,7 @@ final class Worker {
 
     private final Thread thread;
 
-    Worker(String name, Health health, Step step) {
+    BackgroundLoop(String name, Health health, Step step) {
         thread = Thread.ofPlatform().name(name).daemon().unstarted(() -> {
             try {
                 repeat(name, health, step, () -> true);
@@ -47,7 +50,13 @@ final class Worker {
         thread.start();
     }
 
+    /** Waits a moment for the thread to end, so that a crash on its way out still decides the exit code. */
     void stop() {
         thread.interrupt();
+        try {
+            thread.join(STOP_WAIT.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 }

@@ -3,7 +3,7 @@ package io.rolecall.core.plan;
 import io.rolecall.core.rules.Rule;
 
 /** Bounds on what rules can make of tags, so that no file and no tag can fill the agent's small heap. */
-final class Limits {
+final class OutputLimits {
     /** The keys that all rules together may ask for or skip, counting repeats. The state can record far fewer. */
     static final int MAX_KEYS = 10_000;
 
@@ -13,7 +13,7 @@ final class Limits {
     /** The length of the explanation that goes with each key. */
     static final int MAX_CAUSE = 400;
 
-    private Limits() {}
+    private OutputLimits() {}
 
     static Verdict.Undecided tooManyKeys(Rule rule) {
         return Verdict.Undecided.invalid(

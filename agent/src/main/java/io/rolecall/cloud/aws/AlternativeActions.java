@@ -14,7 +14,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Two IAM actions that give the same tags. Roles tend to have one or the other, so the one that works is kept. */
-final class EitherAction {
+final class AlternativeActions {
     private static final int MAX_PAGES = 50;
 
     /** One page of tags. {@code next} is the token of the page after it, if there is one. */
@@ -31,7 +31,7 @@ final class EitherAction {
     private final AwsCredentialSource credentials;
     private int preferred;
 
-    EitherAction(IamAction first, IamAction second, AwsCredentialSource credentials) {
+    AlternativeActions(IamAction first, IamAction second, AwsCredentialSource credentials) {
         this.actions = List.of(first, second);
         this.credentials = credentials;
     }

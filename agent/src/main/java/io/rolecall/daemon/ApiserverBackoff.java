@@ -7,12 +7,15 @@ import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The pacing of one activity's requests to the apiserver. An outage gets one log line at each end. One thread only. */
-final class Retry {
-    private static final Logger LOG = LoggerFactory.getLogger(Retry.class);
+/**
+ * Paces one activity, such as patching, while its requests to the apiserver fail. It logs an outage once when it starts and
+ * once when it ends. For one thread at a time.
+ */
+final class ApiserverBackoff {
+    private static final Logger LOG = LoggerFactory.getLogger(ApiserverBackoff.class);
 
     /** The cap is what lets a node be labelled within 15 s of the apiserver's return. */
-    private static final Backoff BACKOFF = new Backoff(Duration.ofMillis(250), Duration.ofSeconds(8));
+    static final Backoff DELAYS = new Backoff(Duration.ofMillis(250), Duration.ofSeconds(8));
 
     private final String activity;
     private final RandomGenerator random;
@@ -20,7 +23,7 @@ final class Retry {
     private int failures;
     private int lastStatus;
 
-    Retry(String activity, RandomGenerator random, Metrics metrics) {
+    ApiserverBackoff(String activity, RandomGenerator random, Metrics metrics) {
         this.activity = activity;
         this.random = random;
         this.metrics = metrics;
@@ -34,7 +37,7 @@ final class Retry {
             LOG.warn("cannot {}, and will keep trying: {}", activity, failure.reason());
         }
         lastStatus = failure.status();
-        return failure.retryAfter().plus(BACKOFF.delay(++failures, random));
+        return failure.retryAfter().plus(DELAYS.delay(++failures, random));
     }
 
     void succeeded() {

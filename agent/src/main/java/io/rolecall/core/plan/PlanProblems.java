@@ -14,12 +14,12 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The problems that follow from a plan's inputs alone. */
-final class Problems {
+final class PlanProblems {
     static final Problem LEDGER_FULL = new Problem(
             Problem.STATE,
             "the rules set more keys than the state annotation can record, so some are not set; use fewer or shorter keys");
 
-    private Problems() {}
+    private PlanProblems() {}
 
     static List<Problem> of(Diff diff, Facts facts, NodeState node) {
         List<Problem> problems = new ArrayList<>();

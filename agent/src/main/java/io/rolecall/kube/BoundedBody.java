@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers an answer's bytes up to a limit. With a receiver for lines, it holds only the line that is not yet whole. */
-final class Body implements AsyncBody.Consumer<List<ByteBuffer>> {
+final class BoundedBody implements AsyncBody.Consumer<List<ByteBuffer>> {
     static final int MEBIBYTE = 1024 * 1024;
 
     /** Several times the largest object that etcd stores. */
@@ -22,7 +22,7 @@ final class Body implements AsyncBody.Consumer<List<ByteBuffer>> {
     private final @Nullable Consumer<String> lines;
     private ByteArrayOutputStream held = new ByteArrayOutputStream();
 
-    Body(int limit, @Nullable Consumer<String> lines) {
+    BoundedBody(int limit, @Nullable Consumer<String> lines) {
         this.limit = limit;
         this.lines = lines;
     }

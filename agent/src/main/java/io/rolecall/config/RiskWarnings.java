@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** Warns of settings that are valid but probably not what their author wants. */
-record Risks(
+record RiskWarnings(
         Section root, RuleSet rules, CloudSettings cloud, Function<Rule, Position> places, Diagnostics diagnostics) {
     private static final List<String> TRUSTED_LABELS =
             List.of("node-restriction.kubernetes.io/any", "kubernetes.io/hostname", "topology.kubernetes.io/zone");

@@ -8,9 +8,9 @@ import jakarta.inject.Singleton;
 import java.util.Random;
 import java.util.random.RandomGenerator;
 
-/** The beans whose classes know nothing of Micronaut. */
+/** The beans that serve any mode, and whose classes know nothing of Micronaut. */
 @Factory
-final class Wiring {
+final class SharedBeans {
 
     @Singleton
     RandomGenerator random() {

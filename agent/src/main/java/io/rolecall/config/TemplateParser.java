@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Parses {@code $(...)} placeholders. */
-final class Templates {
+final class TemplateParser {
     private static final String WRONG_BRACES =
             "\"${...}\" is not a placeholder; write it with round brackets, as in \"$(tags.node-role)\"";
 
@@ -21,7 +21,7 @@ final class Templates {
 
     private final Diagnostics diagnostics;
 
-    Templates(Diagnostics diagnostics) {
+    TemplateParser(Diagnostics diagnostics) {
         this.diagnostics = diagnostics;
     }
 

@@ -8,10 +8,10 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The {@link Metrics} as Prometheus text. */
-final class Exposition {
+final class PrometheusExposition {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
 
-    Exposition(Metrics metrics) {
+    PrometheusExposition(Metrics metrics) {
         for (Metric metric : Metric.values()) {
             for (String label : metric.labelValues()) {
                 Tags tags = label.isEmpty() ? Tags.empty() : Tags.of(metric.label(), label);

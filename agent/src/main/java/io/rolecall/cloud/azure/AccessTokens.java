@@ -15,12 +15,12 @@ import java.nio.file.NoSuchFileException;
 import java.util.Optional;
 
 /** Tokens for Resource Manager: from workload identity where its webhook has set the pod up, else a managed identity. */
-final class Tokens {
+final class AccessTokens {
     private final String scope;
     private final IdentityBridge bridge;
     private final TokenCredential credential;
 
-    Tokens(AzureEndpoints endpoints, Environment environment, Transport transport) throws CloudException {
+    AccessTokens(AzureEndpoints endpoints, Environment environment, Transport transport) throws CloudException {
         scope = endpoints.scope();
         bridge = new IdentityBridge(transport, AzureEndpoints.imds(environment));
         // With no retry policy in the pipeline, retrying is left to the Schedule.

@@ -23,31 +23,31 @@ import java.util.TreeMap;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
-/** Slows the repair of keys that another writer keeps undoing. For the reconciling thread only. */
-final class Fights {
+/** Notices when another writer keeps undoing a key of one Node, or the state annotation, and slows the repairs of it. */
+final class WriteFightDetector {
     private final RandomGenerator random;
-    private final Map<Key, Strikes> keys = new TreeMap<>();
-    private final Map<Key, String> culprits = new HashMap<>();
-    private final Strikes state = new Strikes();
+    private final Map<Key, RepeatedWriteCounter> keys = new TreeMap<>();
+    private final Map<Key, String> otherWriters = new HashMap<>();
+    private final RepeatedWriteCounter state = new RepeatedWriteCounter();
 
-    Fights(RandomGenerator random) {
+    WriteFightDetector(RandomGenerator random) {
         this.random = random;
     }
 
     void applied(Plan plan, NodeDocument before, NodeDocument after, Instant now) {
         for (Change change : plan.changes()) {
             Key key = change.key();
-            boolean stuck = Objects.equals(after.state().get(key), change.after());
-            Strikes strikes = keys.computeIfAbsent(key, _ -> new Strikes());
-            strikes.wrote(change.after(), stuck, now, random);
-            if (strikes.isFight()) {
-                culprits.computeIfAbsent(
+            boolean kept = Objects.equals(after.state().get(key), change.after());
+            RepeatedWriteCounter counter = keys.computeIfAbsent(key, _ -> new RepeatedWriteCounter());
+            counter.wrote(change.after(), kept, now, random);
+            if (counter.isFight()) {
+                otherWriters.computeIfAbsent(
                         key,
-                        _ -> stuck
+                        _ -> kept
                                 ? before.otherWriterOf(key).map(Text::quote).orElse("another writer")
                                 : "a mutating admission webhook");
             } else {
-                culprits.remove(key);
+                otherWriters.remove(key);
             }
         }
         String sent = LedgerCodec.encode(plan.ledger(), before.annotation(LedgerCodec.ANNOTATION));
@@ -63,7 +63,7 @@ final class Fights {
         return state.holds(now);
     }
 
-    Optional<Problem> overState(Instant now) {
+    Optional<Problem> fightOverState(Instant now) {
         return Optional.of(new Problem(
                         "write-fight",
                         "another writer or a webhook keeps undoing the annotation " + LedgerCodec.ANNOTATION + " or "
@@ -73,29 +73,30 @@ final class Fights {
     }
 
     Restraints restraints(Instant now) {
-        keys.values().removeIf(strikes -> strikes.isOver(now));
-        culprits.keySet().retainAll(keys.keySet());
+        keys.values().removeIf(counter -> counter.isOver(now));
+        otherWriters.keySet().retainAll(keys.keySet());
         Set<Key> held = new HashSet<>();
         List<Problem> problems = new ArrayList<>();
-        keys.forEach((key, strikes) -> {
-            if (strikes.isFight()) {
+        keys.forEach((key, counter) -> {
+            if (counter.isFight()) {
                 problems.add(
                         new Problem(
                                 "write-fight",
-                                culprits.get(key) + " keeps undoing " + key.kind() + " " + key.id()
+                                otherWriters.get(key) + " keeps undoing " + key.kind() + " " + key.id()
                                         + ", so repairs of it are slowed; stop that writer, or change the rule to agree with it"));
             }
-            if (strikes.holds(now)) {
+            if (counter.holds(now)) {
                 held.add(key);
             }
         });
         return new Restraints(held, problems);
     }
 
+    /** When a hold or a fight next ends, which calls for a pass. */
     Optional<Instant> nextChange(Instant now) {
         return Stream.concat(keys.values().stream(), Stream.of(state))
-                .filter(strikes -> strikes.isFight() && !strikes.isOver(now))
-                .map(strikes -> strikes.nextChange(now))
+                .filter(counter -> counter.isFight() && !counter.isOver(now))
+                .map(counter -> counter.nextChange(now))
                 .min(Comparator.naturalOrder());
     }
 }

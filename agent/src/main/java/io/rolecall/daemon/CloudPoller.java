@@ -6,11 +6,13 @@ import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Source;
 import io.rolecall.core.node.NodeState;
-import io.rolecall.core.node.Problem;
 import io.rolecall.core.plan.Needs;
 import io.rolecall.core.rules.RuleSet;
+import io.rolecall.daemon.FactSource.Snapshot;
 import io.rolecall.kube.NodeDocument;
 import io.rolecall.support.Signal;
+import jakarta.annotation.PreDestroy;
+import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -24,15 +26,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads the cloud on a thread of its own, so that a slow cloud never delays a repair. */
-final class CloudLoop {
-    private static final Logger LOG = LoggerFactory.getLogger(CloudLoop.class);
+/** Reads this machine's cloud on a thread of its own, so that a slow cloud never delays a repair. */
+@Singleton
+@AgentMode
+final class CloudPoller {
+    private static final Logger LOG = LoggerFactory.getLogger(CloudPoller.class);
     private static final String REFRESH_ANNOTATION = "rolecall.io/refresh";
     private static final Duration BETWEEN_REFRESH_REQUESTS = Duration.ofSeconds(10);
     private static final Duration IDLE = Duration.ofHours(1);
-
-    /** The facts, and a problem for each that has gone stale. */
-    record Snapshot(Facts facts, List<Problem> problems) {}
 
     private final AgentOptions options;
     private final RuleSet rules;
@@ -41,40 +42,41 @@ final class CloudLoop {
     private final Metrics metrics;
     private final Signal wakeReconciler;
     private final Signal wake = new Signal();
-    private final Worker worker;
+    private final BackgroundLoop loop;
 
     private volatile @Nullable NodeState node;
     private volatile @Nullable Snapshot snapshot;
     private final AtomicBoolean refreshRequested = new AtomicBoolean();
 
-    // The reconciling thread's alone.
+    // Only the reconciling thread uses this field.
     private @Nullable String refreshToken;
 
-    // The cloud thread's alone.
+    // Only the cloud's thread uses these fields.
     private @Nullable Collector collector;
     private Instant nextRefreshAllowed = Instant.MIN;
     private final Set<Source> failing = EnumSet.noneOf(Source.class);
 
-    CloudLoop(
+    CloudPoller(
             AgentOptions options, RuleSet rules, Clouds clouds, Metrics metrics, Health health, Signal wakeReconciler) {
         this.options = options;
         this.rules = rules;
         this.clouds = clouds;
         this.clock = clouds.clocks().steady();
-        this.worker = new Worker("cloud", health, this::step);
+        this.loop = new BackgroundLoop("cloud", health, this::step);
         this.metrics = metrics;
         this.wakeReconciler = wakeReconciler;
     }
 
     void start() {
-        worker.start();
+        loop.start();
     }
 
+    @PreDestroy
     void stop() {
-        worker.stop();
+        loop.stop();
     }
 
-    /** Takes note of the Node, which bears on what is needed, and gives what is known now. Never blocks. */
+    /** Gives what is known now, without blocking. It also notes the Node, whose labels decide what has to be read. */
     Snapshot observe(NodeDocument latest) {
         String token = latest.annotation(REFRESH_ANNOTATION);
         boolean asked = node != null && token != null && !token.equals(refreshToken);
@@ -145,7 +147,7 @@ final class CloudLoop {
         } else if (facts.reading(source).known().isPresent()
                 && failing.add(source)
                 && !Thread.currentThread().isInterrupted()) {
-            // With no answer at all, the rule that needs it reports a problem instead.
+            // A source that has never answered is not logged here, since each rule that needs it reports a problem.
             LOG.warn(
                     "cannot refresh {}, and will keep the last good answer: {}",
                     source.id(),

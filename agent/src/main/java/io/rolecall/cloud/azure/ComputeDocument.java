@@ -20,11 +20,11 @@ import tools.jackson.databind.JsonNode;
  * @param tags empty if the document has no usable {@code tagsList}. Its {@code tags} string cannot be split safely.
  * @param scaleSetId the scale set's resource id, in either orchestration mode
  */
-record Compute(Machine machine, Optional<Tags> tags, Optional<String> scaleSetId, String azEnvironment) {
+record ComputeDocument(Machine machine, Optional<Tags> tags, Optional<String> scaleSetId, String azEnvironment) {
     private static final Pattern RESOURCE_ID = Pattern.compile(
             "(?i)(?<resourceGroup>/subscriptions/[^/]+/resourceGroups/[^/]+)/providers/Microsoft\\.Compute/(?:(?<uniform>virtualMachineScaleSets/[^/]+)/)?virtualMachines/[^/]+");
 
-    static Compute parse(String body) throws CloudException {
+    static ComputeDocument parse(String body) throws CloudException {
         JsonNode document = Json.parseObject(body).orElseGet(Json::object);
         String resourceId = Json.text(document, "resourceId");
         Matcher id = RESOURCE_ID.matcher(resourceId);
@@ -54,7 +54,7 @@ record Compute(Machine machine, Optional<Tags> tags, Optional<String> scaleSetId
         String scaleSet = id.group("uniform") != null
                 ? resourceId.substring(0, id.end("uniform"))
                 : Json.text(document.path("virtualMachineScaleSet"), "id");
-        return new Compute(
+        return new ComputeDocument(
                 new Machine(fields, resourceId, Optional.empty()),
                 tags(document.path("tagsList")),
                 Optional.of(scaleSet).filter(text -> text.startsWith("/")),

@@ -16,14 +16,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a plan's new taints mean for the pods that are on the node. */
-sealed interface Impact {
+sealed interface PodImpact {
 
     /** The plan adds no taint. */
-    record None() implements Impact {}
+    record None() implements PodImpact {}
 
-    record NotChecked(String reason) implements Impact {}
+    record NotChecked(String reason) implements PodImpact {}
 
-    record Checked(List<AffectedPod> pods) implements Impact {}
+    record Checked(List<AffectedPod> pods) implements PodImpact {}
 
     /** A pod that does not tolerate some of the new taints. It is stranded if no other node would take it. */
     record AffectedPod(String name, List<Change> taints, boolean stranded) {
@@ -33,7 +33,7 @@ sealed interface Impact {
         }
     }
 
-    static Impact assess(Plan plan, NodeState node, @Nullable ApiServer cluster) throws ApiException {
+    static PodImpact assess(Plan plan, NodeState node, @Nullable ApiServer cluster) throws ApiException {
         List<Change> taints = plan.changes().stream()
                 .filter(change -> change.key() instanceof Key.Taint && change.after() != null)
                 .toList();

@@ -6,7 +6,6 @@ import io.rolecall.core.node.Problem;
 import io.rolecall.kube.ApiException;
 import io.rolecall.kube.NodeDocument;
 import io.rolecall.kube.NodePatch;
-import io.rolecall.kube.Nodes;
 import io.rolecall.kube.Outcome;
 import io.rolecall.support.Backoff;
 import jakarta.inject.Singleton;
@@ -19,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks now and then that the admission policy confines this agent, by a dry run of something that it forbids. */
 @Singleton
-final class PolicyCheck {
+@AgentMode
+final class AdmissionPolicyCheck {
     private static final Problem NOT_IN_FORCE = new Problem(
             "admission-policy",
             "no admission policy confines the agent, so its token can edit every Node; install the chart's ValidatingAdmissionPolicy");
@@ -34,7 +34,7 @@ final class PolicyCheck {
     private static final int RESYNCS_BETWEEN = 3;
 
     private final AgentOptions options;
-    private final Nodes nodes;
+    private final NodeStore nodes;
     private final Metrics metrics;
     private final RandomGenerator random;
     private int failures;
@@ -42,14 +42,14 @@ final class PolicyCheck {
     /** What the last check found wrong; null before the first. */
     private @Nullable List<Problem> found;
 
-    PolicyCheck(AgentOptions options, Nodes nodes, Metrics metrics, RandomGenerator random) {
+    AdmissionPolicyCheck(AgentOptions options, NodeStore nodes, Metrics metrics, RandomGenerator random) {
         this.random = random;
         this.options = options;
         this.nodes = nodes;
         this.metrics = metrics;
     }
 
-    /** Until the first check, what an earlier run recorded stands, so that a restart causes no write. */
+    /** Until the first check, this repeats what an earlier run stored on the Node, so that a restart causes no write. */
     List<Problem> problems(NodeState node, String instance) {
         if (!options.checkPolicy()) {
             return List.of();
@@ -64,7 +64,7 @@ final class PolicyCheck {
     }
 
     /** Checks if it is time to, and tells when to call again. */
-    Optional<Instant> run(NodeDocument node, Instant now) {
+    Optional<Instant> runIfDue(NodeDocument node, Instant now) {
         if (!options.checkPolicy() || options.once() || options.dryRun()) {
             return Optional.empty();
         }
@@ -83,6 +83,7 @@ final class PolicyCheck {
         }
         found = verdict.get();
         metrics.set(Metric.POLICY_MISSING, found.isEmpty() ? 0 : 1);
+        // The next pass comes at once, to record the result on the Node.
         return Optional.of(now);
     }
 

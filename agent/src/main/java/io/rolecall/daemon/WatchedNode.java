@@ -1,14 +1,18 @@
 package io.rolecall.daemon;
 
 import io.rolecall.kube.ApiException;
+import io.rolecall.kube.Events;
 import io.rolecall.kube.NodeDocument;
+import io.rolecall.kube.NodePatch;
 import io.rolecall.kube.Nodes;
-import io.rolecall.support.Backoff;
+import io.rolecall.kube.Outcome;
+import io.rolecall.support.Clocks;
 import io.rolecall.support.Durations;
 import io.rolecall.support.Signal;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -16,55 +20,103 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Holds the latest copy of the agent's Node, and wakes the loop when it changes. It lists, watches for a bounded time
+ * The agent's {@link NodeStore}. It holds the latest copy of one Node, and wakes the loop when that changes. It lists, watches for a bounded time
  * and lists again, so a watch that goes silent hides a change only until its time is up.
  */
 @Singleton
-final class NodeWatch implements Nodes.Watcher {
-    private static final Logger LOG = LoggerFactory.getLogger(NodeWatch.class);
+@AgentMode
+final class WatchedNode implements NodeStore, Nodes.Watcher {
+    private static final Logger LOG = LoggerFactory.getLogger(WatchedNode.class);
+    /** A watch that ends sooner than this was cut short, and the next one backs off. */
     private static final Duration HEALTHY_WATCH = Duration.ofSeconds(10);
-    private static final Backoff AFTER_SHORT_WATCH = new Backoff(Duration.ofMillis(250), Duration.ofSeconds(8));
 
     private final AgentOptions options;
     private final Nodes nodes;
+    private final Events events;
+    private final InstantSource wallClock;
     private final Signal wake;
     private final Health health;
     private final RandomGenerator random;
-    private final Retry retry;
-    private final Worker worker;
+    private final ApiserverBackoff backoff;
+    private final BackgroundLoop loop;
     private @Nullable NodeDocument node;
     private boolean announcedAbsence;
     private int shortWatches;
 
-    NodeWatch(AgentOptions options, Nodes nodes, Signal wake, Health health, RandomGenerator random, Metrics metrics) {
+    WatchedNode(
+            AgentOptions options,
+            Nodes nodes,
+            Events events,
+            Signal wake,
+            Health health,
+            Clocks clocks,
+            RandomGenerator random,
+            Metrics metrics) {
+        this.events = events;
+        this.wallClock = clocks.wall();
         this.options = options;
         this.nodes = nodes;
         this.wake = wake;
         this.health = health;
         this.random = random;
-        worker = new Worker("node-watch", health, this::listAndWatch);
-        retry = new Retry("watch Node " + options.nodeName(), random, metrics);
+        loop = new BackgroundLoop("node-watch", health, this::listAndWatch);
+        backoff = new ApiserverBackoff("watch Node " + options.nodeName(), random, metrics);
     }
 
     void start() {
-        worker.start();
+        loop.start();
     }
 
     @PreDestroy
     void stop() {
-        worker.stop();
+        loop.stop();
     }
 
-    synchronized Optional<NodeDocument> current() {
+    @Override
+    public Optional<NodeDocument> current(String name) {
+        return current();
+    }
+
+    @Override
+    public void refresh(String name) throws ApiException {
+        health.progress();
+        reread();
+    }
+
+    @Override
+    public Outcome apply(NodePatch patch) throws ApiException {
+        health.progress();
+        Outcome outcome = nodes.apply(patch);
+        if (outcome instanceof Outcome.Applied applied) {
+            changed(applied.node());
+        }
+        return outcome;
+    }
+
+    @Override
+    public Outcome dryRun(NodePatch patch) throws ApiException {
+        health.progress();
+        return nodes.dryRun(patch);
+    }
+
+    @Override
+    public void warn(NodeDocument about, String message) throws ApiException {
+        health.progress();
+        events.warn(about, message, wallClock.instant());
+    }
+
+    private synchronized Optional<NodeDocument> current() {
         return Optional.ofNullable(node);
     }
 
     /** Reads the Node now, on the caller's thread, and gives the version from which to watch it. */
-    String reread() throws ApiException {
+    private String reread() throws ApiException {
         Optional<NodeDocument> before = current();
         Nodes.Listing listing = nodes.find(options.nodeName());
         synchronized (this) {
-            // A read is believed even if its version is lower, as after a restore of etcd, unless an event overtook it.
+            // After a restore of etcd the true version is lower than the copy's, so a read replaces the copy whatever
+            // its
+            // version. But if an event arrived during the read, the newer of the two wins.
             if (current().equals(before)) {
                 replace(listing.node().orElse(null));
             } else {
@@ -94,7 +146,7 @@ final class NodeWatch implements Nodes.Watcher {
             LOG.info("waiting for Node {} to register", options.nodeName());
         }
         if (latest == null) {
-            health.notYet("Node " + options.nodeName() + " does not exist yet");
+            health.notReady("Node " + options.nodeName() + " does not exist yet");
         }
         announcedAbsence = latest == null;
         node = latest;
@@ -109,20 +161,20 @@ final class NodeWatch implements Nodes.Watcher {
         try {
             String version = reread();
             listed = true;
-            retry.succeeded();
+            backoff.succeeded();
             nodes.watch(options.nodeName(), version, life, this);
         } catch (ApiException e) {
             // A watch whose version has been compacted away (410), or that a load balancer has cut, is routine. It is
             // an error only if the next list fails too.
-            pause = listed && (e.status() == 410 || e.wasCut()) ? Duration.ZERO : retry.failed(e);
+            pause = listed && (e.status() == 410 || e.wasCut()) ? Duration.ZERO : backoff.failed(e);
             if (current().isEmpty()) {
-                health.notYet(e.reason());
+                health.notReady(e.reason());
             }
         }
         boolean cutShort = listed
                 && System.nanoTime() - started
                         < Durations.min(HEALTHY_WATCH, life.dividedBy(2)).toNanos();
         shortWatches = cutShort ? shortWatches + 1 : 0;
-        Thread.sleep(cutShort ? Durations.max(pause, AFTER_SHORT_WATCH.delay(shortWatches, random)) : pause);
+        Thread.sleep(cutShort ? Durations.max(pause, ApiserverBackoff.DELAYS.delay(shortWatches, random)) : pause);
     }
 }

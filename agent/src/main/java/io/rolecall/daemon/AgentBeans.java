@@ -1,0 +1,40 @@
+package io.rolecall.daemon;
+
+import io.micronaut.context.annotation.Factory;
+import io.rolecall.cloud.detect.Clouds;
+import io.rolecall.core.rules.RuleSet;
+import io.rolecall.support.Clocks;
+import io.rolecall.support.Signal;
+import jakarta.inject.Singleton;
+
+/** Connects the agent's options and its cloud to the beans that serve any mode. */
+@Factory
+@AgentMode
+final class AgentBeans {
+    @Singleton
+    ReconcileSettings reconcileSettings(AgentOptions options, RuleSet rules) {
+        return new ReconcileSettings(rules, options.dryRun());
+    }
+
+    @Singleton
+    Clocks clocks(Clouds clouds) {
+        return clouds.clocks();
+    }
+
+    @Singleton
+    Health health(AgentOptions options, Metrics metrics, Clocks clocks) {
+        return new Health(options.stuckAfter(), metrics, clocks);
+    }
+
+    /** Raised when the Node or its facts change. */
+    @Singleton
+    Signal changed() {
+        return new Signal();
+    }
+
+    /** The agent has nowhere but its Node to record that its policy is missing. */
+    @Singleton
+    FactSource facts(CloudPoller cloud, AdmissionPolicyCheck policyCheck, RuleSet rules) {
+        return node -> cloud.observe(node).with(policyCheck.problems(node.state(), rules.instance()));
+    }
+}

@@ -1,0 +1,24 @@
+package io.rolecall.daemon;
+
+import io.rolecall.kube.ApiException;
+import io.rolecall.kube.NodeDocument;
+import io.rolecall.kube.NodePatch;
+import io.rolecall.kube.Outcome;
+import java.util.Optional;
+
+/** How the {@link NodeReconciler} reads and patches Nodes. Only {@link #current} makes no request. */
+interface NodeStore {
+    /** The latest copy that has been seen, which includes the reply to the last patch. */
+    Optional<NodeDocument> current(String name);
+
+    /** Reads the Node from the apiserver, since the copy is known or suspected to be out of date. */
+    void refresh(String name) throws ApiException;
+
+    Outcome apply(NodePatch patch) throws ApiException;
+
+    /** Asks whether admission would accept the patch, and stores nothing. */
+    Outcome dryRun(NodePatch patch) throws ApiException;
+
+    /** Sends a Warning Event about the Node. */
+    void warn(NodeDocument node, String message) throws ApiException;
+}

@@ -1,0 +1,89 @@
+package io.rolecall.daemon;
+
+import io.rolecall.core.node.Change;
+import io.rolecall.core.node.Key;
+import io.rolecall.core.node.NodeState;
+import io.rolecall.core.node.Problem;
+import io.rolecall.core.plan.Plan;
+import io.rolecall.kube.ApiException;
+import io.rolecall.kube.NodeDocument;
+import io.rolecall.kube.NodePatch;
+import io.rolecall.kube.Outcome;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** Finds out, by dry runs, which part of a refused patch admission objects to. */
+record RefusalInvestigation(NodeStore nodes, NodeDocument node, Plan plan) {
+    /** What admission objects to. */
+    sealed interface Findings {
+        /** The changes to these keys. The rest of the patch may well be accepted. */
+        record Keys(Map<Key, Problem> problems) implements Findings {}
+
+        /** Putting keys that were already on the Node on the owned list. */
+        record OwnedList(Problem problem) implements Findings {}
+
+        /** Any patch, or this one as a whole though no single part of it. */
+        record WholePatch(Problem problem) implements Findings {}
+    }
+
+    /** Empty if the Node changed meanwhile, so that the dry runs showed nothing. */
+    Optional<Findings> explain(Outcome.Denied denial) throws ApiException {
+        Outcome ofNothing = nodes.dryRun(NodePatch.of(node, List.<Change>of()));
+        if (ofNothing instanceof Outcome.Denied denialOfNothing) {
+            return Optional.of(new Findings.WholePatch(RefusalCause.ofWholePatch(denialOfNothing, true)));
+        }
+        Map<Key, Problem> found = new TreeMap<>();
+        if (!(ofNothing instanceof Outcome.Applied) || !bisect(plan.changes(), found)) {
+            return Optional.empty();
+        }
+        if (!found.isEmpty()) {
+            return Optional.of(new Findings.Keys(found));
+        }
+        return Optional.of(
+                isAcceptedWithoutListingExistingKeys()
+                        ? new Findings.OwnedList(RefusalCause.ofOwnedList(denial))
+                        : new Findings.WholePatch(RefusalCause.ofWholePatch(denial, false)));
+    }
+
+    /** Halves a refused set of changes until single ones are left. It tells whether every dry run gave a verdict. */
+    private boolean bisect(List<Change> changes, Map<Key, Problem> found) throws ApiException {
+        if (changes.isEmpty()) {
+            return true;
+        }
+        int half = changes.size() / 2;
+        return switch (nodes.dryRun(NodePatch.of(node, changes))) {
+            case Outcome.Applied applied -> {
+                // The policy refuses to put a key on the owned list if a webhook has stripped that key from the patch.
+                changes.stream()
+                        .filter(change ->
+                                change.after() != null && applied.node().state().get(change.key()) == null)
+                        .forEach(change -> found.put(change.key(), RefusalCause.ofStripped(change)));
+                yield true;
+            }
+            case Outcome.Denied denial
+            when changes.size() == 1 -> {
+                found.put(changes.getFirst().key(), RefusalCause.ofChange(changes.getFirst(), denial));
+                yield true;
+            }
+            case Outcome.Denied _ ->
+                bisect(changes.subList(0, half), found) && bisect(changes.subList(half, changes.size()), found);
+            case Outcome.Conflict _, Outcome.Gone _ -> false;
+        };
+    }
+
+    private boolean isAcceptedWithoutListingExistingKeys() throws ApiException {
+        NodeState before = node.state();
+        NavigableSet<Key> owned = new TreeSet<>(plan.ledger().owned());
+        if (!owned.removeIf(
+                key -> before.get(key) != null && !before.ledger().owned().contains(key))) {
+            return false;
+        }
+        Optional<NodePatch> rest =
+                NodePatch.of(node, plan.withLedger(plan.ledger().withOwned(owned)));
+        return rest.isEmpty() || nodes.dryRun(rest.get()) instanceof Outcome.Applied;
+    }
+}
