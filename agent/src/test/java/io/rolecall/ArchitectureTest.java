@@ -4,10 +4,12 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.rolecall.core.node.Key;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -93,6 +95,39 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(library)
+                .check(SOURCE);
+    }
+
+    @Test
+    void kindsOfKeyAreToldApartOnlyBySwitchesThatTheCompilerChecks() {
+        assertThat(SOURCE.stream().flatMap(type -> type.getInstanceofChecks().stream()))
+                .noneMatch(check -> check.getRawType().isAssignableTo(Key.class));
+    }
+
+    @Test
+    void theReconcilerKnowsNeitherTheApiserverNorTheCloudNorHowManyNodesThereAre() {
+        noClasses()
+                .that()
+                .haveNameMatching(
+                        ".*\\.(NodeReconciler|ReconcilePass|NodeMemory|RefusalInvestigation|ProblemReporter)(\\$.*)?")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(
+                        "io\\.rolecall\\.(cloud\\..*|kube\\.(ApiServer|Nodes|Events)|daemon\\.(Agent.*|WatchedNode|Health))")
+                .check(SOURCE);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"io.rolecall.cloud.aws", "io.rolecall.cloud.azure"})
+    void onlyTheListOfProvidersKnowsACloudsPackage(String cloud) {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(cloud)
+                .and()
+                .doNotHaveSimpleName("CloudProviders")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(cloud)
                 .check(SOURCE);
     }
 }

@@ -2,7 +2,6 @@ package io.rolecall.cli;
 
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
-import io.rolecall.core.node.Key;
 import io.rolecall.core.plan.Claim;
 import io.rolecall.core.plan.Plan;
 import io.rolecall.core.rules.TagImport;
@@ -25,9 +24,10 @@ final class AutoscalerTags {
             if (printed.add(name)) {
                 terminal.out()
                         .println(name + "=" + value
-                                + (claim.key() instanceof Key.Taint taint
-                                        ? ":" + taint.effect().id()
-                                        : ""));
+                                + claim.key()
+                                        .asTaint()
+                                        .map(taint -> ":" + taint.effect().id())
+                                        .orElse(""));
             } else {
                 terminal.say("taint " + claim.key().id()
                         + " is left out, since the autoscaler's tags give a key only one effect");

@@ -121,11 +121,11 @@ final class PlanCommand extends Subcommand {
         Optional<Cloud> cloud = Optional.ofNullable(fields.get("cloud"))
                 .map(id -> Cloud.of(id)
                         .orElseThrow(() -> new UsageException(
-                                "--metadata cloud is " + Text.quote(id) + "; use aws, azure or none")))
+                                "--metadata cloud is " + Text.quote(id) + "; use " + Cloud.choices())))
                 .or(file.cloud()::cloud)
                 .or(() -> Clouds.named(node.providerId()));
         if (cloud.isEmpty() && (format.get().equals("autoscaler-tags") || readsCloud(file))) {
-            terminal.say("taking the cloud to be AWS; for Azure, add --metadata cloud=azure");
+            terminal.say("taking the cloud to be AWS; to choose, add --metadata cloud= with " + Cloud.choices());
         }
         Map<String, String> given = pairs("--tag", tags.get());
         if (cloud.equals(Optional.of(Cloud.NONE)) && !given.isEmpty()) {

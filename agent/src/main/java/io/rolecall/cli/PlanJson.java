@@ -2,7 +2,6 @@ package io.rolecall.cli;
 
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.node.Change;
-import io.rolecall.core.node.Key;
 import io.rolecall.core.plan.Plan;
 import io.rolecall.core.plan.Verdict;
 import io.rolecall.kube.LedgerCodec;
@@ -24,9 +23,9 @@ final class PlanJson {
                     .put("key", change.key().name())
                     .put("value", change.value())
                     .put("rule", change.rule());
-            if (change.key() instanceof Key.Taint taint) {
-                entry.put("effect", taint.effect().id());
-            }
+            change.key()
+                    .asTaint()
+                    .ifPresent(taint -> entry.put("effect", taint.effect().id()));
         }
         LedgerCodec.putProblems(root, plan.problems());
         NearMiss nearMiss = new NearMiss(facts);

@@ -119,11 +119,14 @@ record PlanText(Plan plan, Facts facts, NodeState node, Terminal terminal) {
         List<String> tolerations = new ArrayList<>();
         for (Key key : plan.wanted().claims().keySet()) {
             String value = after.get(key);
-            if (value != null && key instanceof Key.Taint taint) {
-                tolerations.add("  - {key: \"" + key.name() + "\", operator: Equal, value: \"" + value + "\", effect: "
-                        + taint.effect().id() + "}");
-            } else if (value != null) {
-                selector.add("  " + key.name() + ": \"" + value + "\"");
+            if (value == null) {
+                continue;
+            }
+            switch (key) {
+                case Key.Label _ -> selector.add("  " + key.name() + ": \"" + value + "\"");
+                case Key.Taint taint ->
+                    tolerations.add("  - {key: \"" + key.name() + "\", operator: Equal, value: \"" + value
+                            + "\", effect: " + taint.effect().id() + "}");
             }
         }
         if (!selector.isEmpty()) {

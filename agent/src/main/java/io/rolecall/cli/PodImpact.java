@@ -2,7 +2,6 @@ package io.rolecall.cli;
 
 import io.rolecall.core.node.Change;
 import io.rolecall.core.node.Effect;
-import io.rolecall.core.node.Key;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.plan.Plan;
 import io.rolecall.core.scheduling.Workload;
@@ -35,7 +34,7 @@ sealed interface PodImpact {
 
     static PodImpact assess(Plan plan, NodeState node, @Nullable ApiServer cluster) throws ApiException {
         List<Change> taints = plan.changes().stream()
-                .filter(change -> change.key() instanceof Key.Taint && change.after() != null)
+                .filter(change -> change.key().asTaint().isPresent() && change.after() != null)
                 .toList();
         if (taints.isEmpty()) {
             return new None();
@@ -73,11 +72,13 @@ sealed interface PodImpact {
 
     private static List<Change> untolerated(Workload pod, List<Change> taints) {
         return taints.stream()
-                .filter(change -> !pod.tolerates((Key.Taint) change.key(), change.value()))
+                .filter(change -> !pod.tolerates(change.key().asTaint().orElseThrow(), change.value()))
                 .toList();
     }
 
     private static boolean has(List<Change> taints, Effect effect) {
-        return taints.stream().anyMatch(change -> change.key() instanceof Key.Taint taint && taint.effect() == effect);
+        return taints.stream()
+                .flatMap(change -> change.key().asTaint().stream())
+                .anyMatch(taint -> taint.effect() == effect);
     }
 }

@@ -28,4 +28,7 @@ public interface CloudReader {
     default Set<Source> prerequisites(Source source) {
         return Set.of();
     }
+
+    /** Ends a round of reads that were made together. Within a round, one reply may serve several sources. */
+    default void endRound() {}
 }

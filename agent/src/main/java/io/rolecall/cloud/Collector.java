@@ -1,5 +1,7 @@
 package io.rolecall.cloud;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Machine;
@@ -51,6 +53,9 @@ public final class Collector {
     private Instant assumedLaunch;
     private boolean gated;
 
+    /** When to read again whatever this round reads from the metadata service, once the round has read some. */
+    private @Nullable Instant nextMetadataRound;
+
     public Collector(Cloud cloud, CloudReader reader, Schedule schedule, InstantSource clock) {
         this(cloud, reader, schedule, Clocks.of(clock));
     }
@@ -86,6 +91,7 @@ public final class Collector {
      */
     public List<Attempt> readDue(Function<Facts, Set<Source>> needs) {
         List<Attempt> attempts = new ArrayList<>();
+        nextMetadataRound = null;
         Set<Source> readable = readable(needs.apply(facts));
         for (Source source : Source.values()) {
             if (readable.contains(source) && !due(source).isAfter(clock.instant())) {
@@ -95,6 +101,7 @@ public final class Collector {
                 }
             }
         }
+        reader.endRound();
         return attempts;
     }
 
@@ -159,6 +166,11 @@ public final class Collector {
         boolean warming = source == Source.WARM_POOL && facts.warming().known().orElse(false);
         Slot fresh = new Slot();
         fresh.due = now.plus(warming ? schedule.whileWarming() : schedule.afterSuccess(route, machineAge));
+        // These sources stay in step, so that the thread wakes once for all of them and they can share a reply.
+        if (route == Route.METADATA && !warming) {
+            nextMetadataRound = requireNonNullElse(nextMetadataRound, fresh.due);
+            fresh.due = nextMetadataRound;
+        }
         slots.put(source, fresh);
         if (!hadAnswer) {
             slots.forEach((other, slot) -> {

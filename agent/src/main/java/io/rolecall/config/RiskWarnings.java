@@ -1,9 +1,11 @@
 package io.rolecall.config;
 
 import io.rolecall.cloud.CloudSettings;
+import io.rolecall.cloud.detect.CloudProviders;
 import io.rolecall.core.Text;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.node.Effect;
+import io.rolecall.core.node.KeyKind;
 import io.rolecall.core.rules.Glob;
 import io.rolecall.core.rules.Permit;
 import io.rolecall.core.rules.Rule;
@@ -54,14 +56,14 @@ record RiskWarnings(
             }
         }
         TRUSTED_LABELS.stream()
-                .filter(key -> permit.lists(false, key))
+                .filter(key -> permit.lists(KeyKind.LABEL, key))
                 .findFirst()
                 .ifPresent(key -> diagnostics.warning(
                         section.at("labels"),
                         "permit.labels lets root on a node set labels that others trust, such as " + key
                                 + "; list only the keys that rules set"));
         SYSTEM_TAINTS.stream()
-                .filter(key -> permit.lists(true, key))
+                .filter(key -> permit.lists(KeyKind.TAINT, key))
                 .findFirst()
                 .ifPresent(key -> diagnostics.warning(
                         section.at("taints"),
@@ -71,14 +73,11 @@ record RiskWarnings(
 
     private void rule(Rule rule) {
         String title = "rule " + Text.quote(rule.name());
-        boolean mayBeAws = cloud.cloud().orElse(Cloud.AWS) == Cloud.AWS;
-        if (mayBeAws
-                && !cloud.aws().groupTags()
-                && rule.tagImport().orElse(null) instanceof TagImport.ClusterAutoscaler) {
-            diagnostics.warning(
-                    places.apply(rule),
-                    title
-                            + " imports the Cluster Autoscaler's tags, which managed groups on AWS keep on the group and not on the instance; set aws.groupTags: true");
+        if (rule.tagImport().orElse(null) instanceof TagImport.ClusterAutoscaler) {
+            CloudProviders.all().stream()
+                    .flatMap(provider -> provider.autoscalerImportWarning(cloud).stream())
+                    .forEach(warning -> diagnostics.warning(
+                            places.apply(rule), title + " imports the Cluster Autoscaler's tags, " + warning));
         }
         boolean readsTags = rule.tagImport().isPresent()
                 || rule.variables().stream().anyMatch(read -> read.scope() == Variable.Scope.TAGS);

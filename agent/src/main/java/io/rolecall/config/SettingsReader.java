@@ -1,6 +1,9 @@
 package io.rolecall.config;
 
+import io.rolecall.cloud.CloudOption;
+import io.rolecall.cloud.CloudProvider;
 import io.rolecall.cloud.CloudSettings;
+import io.rolecall.cloud.detect.CloudProviders;
 import io.rolecall.core.Spelling;
 import io.rolecall.core.Text;
 import io.rolecall.core.facts.Cloud;
@@ -18,15 +21,18 @@ import io.rolecall.yaml.Yaml;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Reads the top level of the rules file. */
 final class SettingsReader {
-    static final List<String> FIELDS =
-            List.of("version", "cloud", "aws", "azure", "refresh", "gate", "roleValue", "permit", "rules");
-    static final List<String> CLOUD_FIELDS = List.of("tags", "groupTags");
+    static final List<String> FIELDS = Stream.concat(
+                    Stream.of("version", "cloud", "refresh", "gate", "roleValue", "permit", "rules"),
+                    CloudProviders.all().stream()
+                            .map(provider -> provider.cloud().id()))
+            .toList();
     static final List<String> REFRESH_FIELDS = List.of("metadata", "api");
     static final List<String> GATE_FIELDS = List.of("taint", "timeout");
     static final List<String> PERMIT_FIELDS = List.of("labels", "taints", "effects", "controlPlaneNodes");
@@ -54,7 +60,8 @@ final class SettingsReader {
                         text -> Optional.of(text).filter(Syntax::isValue))
                 .orElse("");
         RuleSet settings = new RuleSet(List.of(), permit(), gate(), roleValue);
-        // No rules means releasing everything, which a truncated file must not be able to ask for.
+        // An empty list releases every key. A file that has been cut short must not have that effect, so it is an
+        // error.
         if (root.find("rules").map(Yaml::isNull).orElseGet(() -> !root.mentions("rules"))) {
             root.invalid("rules", "list the rules, or write \"rules: []\" to release everything");
         }
@@ -80,21 +87,30 @@ final class SettingsReader {
     }
 
     private CloudSettings cloud() {
-        Section aws = root.section("aws", "aws").allowing(CLOUD_FIELDS);
-        Section azure = root.section("azure", "azure").allowing(CLOUD_FIELDS);
         Section refresh = root.section("refresh", "refresh").allowing(REFRESH_FIELDS);
-        return new CloudSettings(
-                Cloud.of(root.choice("cloud", List.of("auto", "aws", "azure", "none"))),
-                tagging(aws, List.of("auto", "imds", "api")),
-                tagging(azure, List.of("imds", "api")),
+        List<String> clouds =
+                Stream.concat(Stream.of("auto"), Cloud.ids().stream()).toList();
+        CloudSettings settings = new CloudSettings(
+                Cloud.of(root.choice("cloud", clouds)),
+                Map.of(),
                 interval(refresh, "metadata").orElse(CloudSettings.DEFAULT.metadataRefresh()),
                 interval(refresh, "api").orElse(CloudSettings.DEFAULT.apiRefresh()));
+        for (CloudProvider provider : CloudProviders.all()) {
+            String name = provider.cloud().id();
+            Section section = root.section(name, name).allowing(fieldsOf(provider));
+            for (CloudOption option : provider.options()) {
+                String value = switch (option) {
+                    case CloudOption.Flag _ -> String.valueOf(section.flag(option.name()));
+                    case CloudOption.Choice choice -> section.choice(option.name(), choice.choices());
+                };
+                settings = settings.with(provider.cloud(), option, value);
+            }
+        }
+        return settings;
     }
 
-    private static CloudSettings.Tagging tagging(Section section, List<String> choices) {
-        return new CloudSettings.Tagging(
-                CloudSettings.TagSource.valueOf(section.choice("tags", choices).toUpperCase(Locale.ROOT)),
-                section.flag("groupTags"));
+    static List<String> fieldsOf(CloudProvider provider) {
+        return provider.options().stream().map(CloudOption::name).toList();
     }
 
     private static Optional<Duration> interval(Section refresh, String field) {

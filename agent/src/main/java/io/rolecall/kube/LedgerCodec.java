@@ -2,6 +2,7 @@ package io.rolecall.kube;
 
 import io.rolecall.core.Text;
 import io.rolecall.core.node.Key;
+import io.rolecall.core.node.KeyKind;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.Problem;
 import io.rolecall.core.node.Syntax;
@@ -34,7 +35,7 @@ public final class LedgerCodec {
     public static final String OWNED_ANNOTATION = "rolecall.io/owned";
 
     private static final int VERSION = 1;
-    private static final List<String> SECTIONS = List.of("labels", "taints");
+
     private static final String PROBLEMS = "problems";
     private static final String INSTANCE = "instance";
 
@@ -103,8 +104,8 @@ public final class LedgerCodec {
         int version = root.path("version").isInt() ? root.path("version").intValue() : 0;
         NavigableMap<Key, Ledger.Entry> entries = new TreeMap<>();
         boolean intact = true;
-        for (String section : SECTIONS) {
-            intact &= readSection(section, root.path(section), entries);
+        for (KeyKind kind : KeyKind.values()) {
+            intact &= readSection(kind, root.path(kind.plural()), entries);
         }
         return version > VERSION || (version == VERSION && intact)
                 ? Optional.of(new Ledger(entries, readProblems(root), version > VERSION))
@@ -112,18 +113,17 @@ public final class LedgerCodec {
     }
 
     /** Takes the entries that are well formed, and tells whether all were. */
-    private static boolean readSection(String name, JsonNode section, Map<Key, Ledger.Entry> entries) {
+    private static boolean readSection(KeyKind kind, JsonNode section, Map<Key, Ledger.Entry> entries) {
         boolean intact = section.isObject() || section.isMissingNode();
         for (Map.Entry<String, JsonNode> field : section.properties()) {
-            Optional<Key> key =
-                    Key.parse(field.getKey()).filter(parsed -> section(parsed).equals(name));
+            Optional<Key> key = Key.parse(field.getKey()).filter(parsed -> parsed.type() == kind);
             JsonNode entry = field.getValue();
             String rule = Json.text(entry, "rule");
             if (key.isPresent()
                     && !rule.isEmpty()
                     && rule.length() <= Ledger.MAX_RULE_NAME
-                    && isValueOrNull(entry.path("value"))
-                    && isValueOrNull(entry.path("previous"))) {
+                    && isValueOrNull(kind, entry.path("value"))
+                    && isValueOrNull(kind, entry.path("previous"))) {
                 entries.put(
                         key.get(),
                         new Ledger.Entry(
@@ -160,17 +160,14 @@ public final class LedgerCodec {
         return Syntax.isValue(name) ? name : Ledger.NO_INSTANCE;
     }
 
-    private static boolean isValueOrNull(JsonNode value) {
-        return value.isNull() || (value.isString() && Syntax.isValue(value.stringValue()));
-    }
-
-    private static String section(Key key) {
-        return key.kind() + "s";
+    private static boolean isValueOrNull(KeyKind kind, JsonNode value) {
+        return value.isNull() || (value.isString() && kind.accepts(value.stringValue()));
     }
 
     private static void putEntries(ObjectNode root, Ledger ledger) {
         ledger.entries().forEach((key, entry) -> {
-            JsonNode section = root.has(section(key)) ? root.get(section(key)) : root.putObject(section(key));
+            String name = key.type().plural();
+            JsonNode section = root.has(name) ? root.get(name) : root.putObject(name);
             if (section instanceof ObjectNode entries && !(ledger.newer() && entries.has(key.id()))) {
                 putInstance(
                         entries.withObjectProperty(key.id())
@@ -185,10 +182,10 @@ public final class LedgerCodec {
     private static void removeOtherEntries(ObjectNode root, Ledger ledger) {
         Set<String> ids = new HashSet<>();
         ledger.entries().keySet().forEach(key -> ids.add(key.id()));
-        for (String section : SECTIONS) {
-            if (root.get(section) instanceof ObjectNode entries
+        for (KeyKind kind : KeyKind.values()) {
+            if (root.get(kind.plural()) instanceof ObjectNode entries
                     && entries.retain(ids).isEmpty()) {
-                root.remove(section);
+                root.remove(kind.plural());
             }
         }
     }

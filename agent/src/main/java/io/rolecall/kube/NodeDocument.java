@@ -2,13 +2,17 @@ package io.rolecall.kube;
 
 import io.rolecall.core.node.Effect;
 import io.rolecall.core.node.Key;
+import io.rolecall.core.node.KeyKind;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.support.Json;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -22,11 +26,8 @@ public final class NodeDocument {
         metadata = node.path("metadata");
         spec = node.path("spec");
         NavigableMap<Key, String> values = new TreeMap<>();
-        metadata.path("labels")
-                .propertyNames()
-                .forEach(name -> values.put(new Key.Label(name), Json.text(metadata.path("labels"), name)));
-        for (JsonNode taint : taints()) {
-            keyOf(taint).ifPresent(key -> values.put(key, Json.text(taint, "value")));
+        for (KeyKind kind : KeyKind.values()) {
+            values.putAll(read(kind));
         }
         state = new NodeState(
                 Json.text(metadata, "name"),
@@ -34,6 +35,25 @@ public final class NodeDocument {
                 Json.time(metadata, "creationTimestamp").orElse(Instant.EPOCH),
                 values,
                 LedgerCodec.decode(annotation(LedgerCodec.ANNOTATION), annotation(LedgerCodec.OWNED_ANNOTATION)));
+    }
+
+    private Map<Key, String> read(KeyKind kind) {
+        return switch (kind) {
+            case LABEL -> readMap(metadata.path("labels"), Key.Label::new);
+            case TAINT -> readTaints();
+        };
+    }
+
+    private static Map<Key, String> readMap(JsonNode map, Function<String, Key> keys) {
+        Map<Key, String> values = new LinkedHashMap<>();
+        map.propertyNames().forEach(name -> values.put(keys.apply(name), Json.text(map, name)));
+        return values;
+    }
+
+    private Map<Key, String> readTaints() {
+        Map<Key, String> values = new LinkedHashMap<>();
+        taints().forEach(taint -> keyOf(taint).ifPresent(key -> values.put(key, Json.text(taint, "value"))));
+        return values;
     }
 
     public NodeState state() {
@@ -68,9 +88,10 @@ public final class NodeDocument {
     public Optional<String> otherWriterOf(Key key) {
         for (JsonNode entry : metadata.path("managedFields")) {
             JsonNode fields = entry.path("fieldsV1");
-            boolean owns = key instanceof Key.Taint
-                    ? fields.path("f:spec").has("f:taints")
-                    : fields.path("f:metadata").path("f:labels").has("f:" + key.name());
+            boolean owns = switch (key) {
+                case Key.Label _ -> fields.path("f:metadata").path("f:labels").has("f:" + key.name());
+                case Key.Taint _ -> fields.path("f:spec").has("f:taints");
+            };
             if (owns && !Json.text(entry, "manager").equals(Nodes.FIELD_MANAGER)) {
                 return Optional.of(Json.text(entry, "manager"));
             }
@@ -83,7 +104,7 @@ public final class NodeDocument {
     }
 
     /** Empty for an effect that this release does not know. Such a taint is copied but never looked at. */
-    static Optional<Key> keyOf(JsonNode taint) {
+    static Optional<Key.Taint> keyOf(JsonNode taint) {
         return Effect.of(Json.text(taint, "effect")).map(effect -> new Key.Taint(Json.text(taint, "key"), effect));
     }
 }

@@ -66,12 +66,12 @@ public final class NodePatch {
     /** The changes alone, with no record of them. This is for dry runs, and for lifting the gate by itself. */
     public static NodePatch of(NodeDocument node, List<Change> changes) {
         NodePatch result = new NodePatch(node);
-        Map<Key, Change> taints = new LinkedHashMap<>();
+        Map<Key.Taint, Change> taints = new LinkedHashMap<>();
         for (Change change : changes) {
-            if (change.key() instanceof Key.Label label) {
-                result.metadata.withObjectProperty("labels").put(label.name(), change.after());
-            } else {
-                taints.put(change.key(), change);
+            switch (change.key()) {
+                case Key.Label label ->
+                    result.metadata.withObjectProperty("labels").put(label.name(), change.after());
+                case Key.Taint taint -> taints.put(taint, change);
             }
         }
         if (!taints.isEmpty()) {
@@ -87,7 +87,7 @@ public final class NodePatch {
     }
 
     /** Taints are one atomic list, so the whole of it is sent, with the others' exactly as they came. */
-    private static void replaceTaints(NodeDocument node, Map<Key, Change> changes, ArrayNode list) {
+    private static void replaceTaints(NodeDocument node, Map<Key.Taint, Change> changes, ArrayNode list) {
         for (JsonNode taint : node.taints()) {
             Change change = NodeDocument.keyOf(taint).map(changes::remove).orElse(null);
             if (change == null) {
@@ -96,8 +96,8 @@ public final class NodePatch {
                 list.add(((ObjectNode) taint.deepCopy()).put("value", change.after()));
             }
         }
-        changes.forEach((key, change) -> {
-            if (key instanceof Key.Taint taint && change.after() != null) {
+        changes.forEach((taint, change) -> {
+            if (change.after() != null) {
                 list.addObject()
                         .put("key", taint.name())
                         .put("value", change.after())

@@ -8,6 +8,7 @@ import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
 import io.rolecall.Checkout;
+import io.rolecall.cloud.detect.CloudProviders;
 import io.rolecall.core.facts.Machine;
 import io.rolecall.support.Json;
 import io.rolecall.yaml.InvalidFileException;
@@ -36,10 +37,6 @@ class SchemaTest {
         Map.of(
                         "",
                         SettingsReader.FIELDS,
-                        "/properties/aws",
-                        SettingsReader.CLOUD_FIELDS,
-                        "/properties/azure",
-                        SettingsReader.CLOUD_FIELDS,
                         "/properties/refresh",
                         SettingsReader.REFRESH_FIELDS,
                         "/properties/gate",
@@ -58,6 +55,11 @@ class SchemaTest {
                                 root.at(pointer + "/properties").propertyNames())
                         .as(pointer)
                         .containsExactlyInAnyOrderElementsOf(fields));
+        assertThat(CloudProviders.all())
+                .allSatisfy(provider -> assertThat(
+                                root.at("/properties/" + provider.cloud().id() + "/properties")
+                                        .propertyNames())
+                        .containsExactlyInAnyOrderElementsOf(SettingsReader.fieldsOf(provider)));
     }
 
     @Test

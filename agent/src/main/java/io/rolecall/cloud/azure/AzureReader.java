@@ -28,6 +28,9 @@ public final class AzureReader implements CloudReader {
     private @Nullable ComputeDocument compute;
     private @Nullable ResourceManager resourceManager;
 
+    /** Whether the compute document has just been fetched for the metadata, and so can give the tags too. */
+    private boolean computeIsFresh;
+
     private AzureReader(CloudSettings.Tagging settings, Environment environment, Transport transport) {
         this.settings = settings;
         this.environment = environment;
@@ -40,7 +43,14 @@ public final class AzureReader implements CloudReader {
 
     @Override
     public Answer<Machine> machine() throws CloudException {
-        return new Answer<>(readImds().machine(), IMDS, Route.METADATA);
+        Machine machine = readImds().machine();
+        computeIsFresh = true;
+        return new Answer<>(machine, IMDS, Route.METADATA);
+    }
+
+    @Override
+    public void endRound() {
+        computeIsFresh = false;
     }
 
     @Override
@@ -53,8 +63,10 @@ public final class AzureReader implements CloudReader {
         if (settings.source() == CloudSettings.TagSource.API) {
             return new Answer<>(resourceManager().tags(compute().taggedResource()), ResourceManager.NAME, Route.API);
         }
+        ComputeDocument document = computeIsFresh ? compute() : readImds();
+        computeIsFresh = false;
         return new Answer<>(
-                readImds().tags().orElseThrow(() -> CloudException.malformed(Route.METADATA, IMDS, "a tagsList")),
+                document.tags().orElseThrow(() -> CloudException.malformed(Route.METADATA, IMDS, "a tagsList")),
                 IMDS,
                 Route.METADATA);
     }

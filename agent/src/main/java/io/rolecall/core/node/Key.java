@@ -2,23 +2,51 @@ package io.rolecall.core.node;
 
 import java.util.Optional;
 
-/** What identifies a label or a taint on a Node. Labels sort before taints. */
+/** What identifies a label or a taint on a Node. Keys sort by kind, and then by name. */
 public sealed interface Key extends Comparable<Key> {
-
     String name();
 
-    record Label(String name) implements Key {}
+    KeyKind type();
 
-    /** A Node can hold one taint name several times, once for each effect. */
-    record Taint(String name, Effect effect) implements Key {}
+    /** Text that tells this key from every other, of any kind. The state annotation and the owned list use it. */
+    String id();
 
-    default String kind() {
-        return this instanceof Label ? "label" : "taint";
+    /** The key with a value, as kubectl writes it. */
+    String with(String value);
+
+    record Label(String name) implements Key {
+        @Override
+        public KeyKind type() {
+            return KeyKind.LABEL;
+        }
+
+        @Override
+        public String id() {
+            return name;
+        }
+
+        @Override
+        public String with(String value) {
+            return name + "=" + value;
+        }
     }
 
-    /** {@code name} or {@code name:Effect}. */
-    default String id() {
-        return name() + effectSuffix();
+    /** A Node can hold one taint name several times, once for each effect. */
+    record Taint(String name, Effect effect) implements Key {
+        @Override
+        public KeyKind type() {
+            return KeyKind.TAINT;
+        }
+
+        @Override
+        public String id() {
+            return name + ":" + effect.id();
+        }
+
+        @Override
+        public String with(String value) {
+            return value.isEmpty() ? id() : name + "=" + value + ":" + effect.id();
+        }
     }
 
     /** The valid key that has this {@link #id}, if there is one. */
@@ -30,23 +58,29 @@ public sealed interface Key extends Comparable<Key> {
         return key.filter(parsed -> Syntax.isKey(parsed.name()));
     }
 
-    /** The key with a value, as kubectl writes it. */
-    default String with(String value) {
-        return name() + (value.isEmpty() && this instanceof Taint ? "" : "=" + value) + effectSuffix();
+    /** The word for its {@link #type}. */
+    default String kind() {
+        return type().word();
     }
 
-    private String effectSuffix() {
-        return this instanceof Taint taint ? ":" + taint.effect().id() : "";
-    }
-
-    private int effectRank() {
-        return this instanceof Taint taint ? taint.effect().compareTo(Effect.NO_SCHEDULE) : 0;
+    /** This key as a taint, if it is one. */
+    default Optional<Taint> asTaint() {
+        return switch (this) {
+            case Taint taint -> Optional.of(taint);
+            case Label _ -> Optional.empty();
+        };
     }
 
     @Override
     default int compareTo(Key other) {
-        int order = kind().compareTo(other.kind());
+        int order = type().compareTo(other.type());
         order = order != 0 ? order : name().compareTo(other.name());
         return order != 0 ? order : effectRank() - other.effectRank();
+    }
+
+    private int effectRank() {
+        return asTaint()
+                .map(taint -> taint.effect().compareTo(Effect.NO_SCHEDULE))
+                .orElse(0);
     }
 }

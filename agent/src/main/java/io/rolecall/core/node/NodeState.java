@@ -49,18 +49,14 @@ public record NodeState(
     /** What {@code kubectl get nodes} shows as ROLES. */
     public NavigableSet<String> roles() {
         NavigableSet<String> roles = new TreeSet<>();
-        values.forEach((key, value) -> {
-            if (key instanceof Key.Label) {
-                Roles.named(key, value).ifPresent(roles::add);
-            }
-        });
+        values.forEach((key, value) -> Roles.granted(key, value).ifPresent(roles::add));
         return roles;
     }
 
     public boolean hasControlPlaneLabel() {
         return values.entrySet().stream()
                 .anyMatch(each ->
-                        each.getKey() instanceof Key.Label && Roles.isControlPlane(each.getKey(), each.getValue()));
+                        each.getKey().type().grantsRoles() && Roles.isControlPlane(each.getKey(), each.getValue()));
     }
 
     /** The taints of this name, whatever their effects. */

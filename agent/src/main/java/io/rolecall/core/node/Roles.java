@@ -28,8 +28,13 @@ public final class Roles {
         if (key.name().startsWith(PREFIX)) {
             return Optional.of(key.name().substring(PREFIX.length()));
         }
-        boolean legacy = key instanceof Key.Label && key.name().equals(LEGACY_LABEL);
+        boolean legacy = key.type().grantsRoles() && key.name().equals(LEGACY_LABEL);
         return legacy && !value.isEmpty() ? Optional.of(value) : Optional.empty();
+    }
+
+    /** The role that a node has through this key. A taint may name a role, but grants none. */
+    public static Optional<String> granted(Key key, String value) {
+        return key.type().grantsRoles() ? named(key, value) : Optional.empty();
     }
 
     public static boolean isControlPlane(Key key, String value) {

@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Fills in a rule's actions, and checks that what comes out is valid and permitted. It never guesses at a repair. */
+/** Fills in a rule's actions, and checks that what comes out is valid and permitted. An invalid value is reported, never repaired. */
 record ClaimMaker(RuleSet rules, NodeState node) {
 
     Verdict of(Rule rule, Map<Variable, String> values, List<String> evidence) {
@@ -100,12 +100,13 @@ record ClaimMaker(RuleSet rules, NodeState node) {
             return Optional.of(
                     "which gives the invalid " + key.kind() + " key " + Text.quote(key.name()) + "; " + remedy);
         }
-        if (!Syntax.isValue(claim.value())) {
-            return Optional.of(
-                    "which does not give a valid " + key.kind() + " value (" + Syntax.VALUE_RULE + "); " + remedy);
+        if (!key.type().accepts(claim.value())) {
+            return Optional.of("which does not give a valid " + key.kind() + " value ("
+                    + key.type().valueRule() + "); " + remedy);
         }
         String target = claim.target(node.original(key));
-        // Like the policy, this guards changes to control-plane roles, and not a key that is already as it should be.
+        // The guard on control-plane roles applies to changes only, as the policy's does. So a key that already has the
+        // wanted value only has to be within the permit.
         boolean alreadySo =
                 Objects.equals(target, node.get(key)) && !rules.gate().is(key);
         Optional<String> refusal =

@@ -28,8 +28,8 @@ final class GrantedRoles {
     }
 
     private void record(Claim claim) {
-        if (claim.key() instanceof Key.Label && claim.kind() != Claim.Kind.ABSENT) {
-            Roles.named(claim.key(), claim.value()).ifPresent(granted::add);
+        if (claim.kind() != Claim.Kind.ABSENT) {
+            Roles.granted(claim.key(), claim.value()).ifPresent(granted::add);
         }
     }
 

@@ -64,10 +64,11 @@ record Importer(Rule rule, TagImport convention, Facts facts, ClaimMaker claims)
             return new Verdict.Skipped(
                     rule.name(), tag.describe() + " names the gate, which is never added", Optional.empty());
         }
-        if (!rules.permit().lists(target.taint(), target.key())) {
+        if (!rules.permit().lists(target.kind(), target.key())) {
             return new Verdict.Skipped(
                     rule.name(),
-                    tag.describe() + " names a key outside permit." + (target.taint() ? "taints" : "labels"),
+                    tag.describe() + " names a key outside permit."
+                            + target.kind().plural(),
                     Optional.empty());
         }
         String cause = tag.describe(value);

@@ -33,7 +33,7 @@ public sealed interface Action {
     default boolean mightSet(Key key) {
         return switch (this) {
             case GrantRoles grant ->
-                key instanceof Key.Label
+                key.type().grantsRoles()
                         && key.name().startsWith(Roles.PREFIX)
                         && grant.roles()
                                 .literal()
@@ -41,12 +41,13 @@ public sealed interface Action {
                                         .map(Roles::label)
                                         .anyMatch(key::equals))
                                 .orElse(true);
-            case SetLabel label -> key instanceof Key.Label && label.key().mightGive(key.name());
+            case SetLabel label ->
+                key.equals(new Key.Label(key.name())) && label.key().mightGive(key.name());
             case SetTaint taint ->
                 key.equals(new Key.Taint(key.name(), taint.effect()))
                         && taint.key().mightGive(key.name());
             case RemoveLabel removal ->
-                key instanceof Key.Label && removal.key().mightGive(key.name());
+                key.equals(new Key.Label(key.name())) && removal.key().mightGive(key.name());
         };
     }
 }

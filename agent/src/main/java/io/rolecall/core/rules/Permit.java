@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rolecall.core.node.Effect;
 import io.rolecall.core.node.Key;
+import io.rolecall.core.node.KeyKind;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Roles;
 import java.util.List;
@@ -20,16 +21,25 @@ public record Permit(List<Glob> labels, List<Glob> taints, Set<Effect> effects, 
             List.of());
 
     public boolean lists(boolean taint, String name) {
-        return Glob.anyMatches(taint ? taints : labels, name);
+        return lists(taint ? KeyKind.TAINT : KeyKind.LABEL, name);
+    }
+
+    /** Whether the list for this kind of key covers the name. */
+    public boolean lists(KeyKind kind, String name) {
+        List<Glob> globs = switch (kind) {
+            case LABEL -> labels;
+            case TAINT -> taints;
+        };
+        return Glob.anyMatches(globs, name);
     }
 
     /** Why no node may have this key changed, if that is so. */
     public Optional<String> refusal(Key key) {
-        if (!lists(key instanceof Key.Taint, key.name())) {
-            return Optional.of(
-                    key.kind() + " " + key.name() + " is not permitted; add it to permit." + key.kind() + "s");
+        if (!lists(key.type(), key.name())) {
+            return Optional.of(key.kind() + " " + key.name() + " is not permitted; add it to permit."
+                    + key.type().plural());
         }
-        return key instanceof Key.Taint taint ? refusal(taint.effect()) : Optional.empty();
+        return key.asTaint().flatMap(taint -> refusal(taint.effect()));
     }
 
     public Optional<String> refusal(Effect effect) {

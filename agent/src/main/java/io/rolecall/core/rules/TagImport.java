@@ -2,13 +2,18 @@ package io.rolecall.core.rules;
 
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.node.Key;
+import io.rolecall.core.node.KeyKind;
 import java.util.Optional;
 
 /** A convention by which tags spell out labels and taints. */
 public sealed interface TagImport {
 
     /** The label or taint that a tag's name stands for. */
-    record Target(boolean taint, String key) {}
+    record Target(boolean taint, String key) {
+        public KeyKind kind() {
+            return taint ? KeyKind.TAINT : KeyKind.LABEL;
+        }
+    }
 
     Optional<Target> target(String tagName, Cloud cloud);
 
@@ -22,7 +27,7 @@ public sealed interface TagImport {
         }
     }
 
-    /** The Cluster Autoscaler's node-template tags. Azure forbids "/" in a tag's name, hence the second spelling. */
+    /** The Cluster Autoscaler's node-template tags. The second spelling is for clouds that forbid "/" in a tag's name. */
     record ClusterAutoscaler() implements TagImport {
         private static final Prefixes SLASHED = new Prefixes(
                 "k8s.io/cluster-autoscaler/node-template/label/", "k8s.io/cluster-autoscaler/node-template/taint/");
@@ -39,8 +44,11 @@ public sealed interface TagImport {
 
         /** The name of the tag that tells the autoscaler of this key. */
         public static String tagName(Key key, Cloud cloud) {
-            String name = (key instanceof Key.Taint ? SLASHED.taintPrefix() : SLASHED.labelPrefix()) + key.name();
-            return cloud == Cloud.AZURE ? encode(name) : name;
+            String prefix = switch (key) {
+                case Key.Label _ -> SLASHED.labelPrefix();
+                case Key.Taint _ -> SLASHED.taintPrefix();
+            };
+            return cloud.tagNames().mayHaveSlash() ? prefix + key.name() : encode(prefix + key.name());
         }
 
         private static String encode(String name) {
@@ -55,7 +63,7 @@ public sealed interface TagImport {
     private static Optional<String> after(String prefix, String tagName, Cloud cloud) {
         boolean matches = !prefix.isEmpty()
                 && tagName.length() > prefix.length()
-                && tagName.regionMatches(cloud == Cloud.AZURE, 0, prefix, 0, prefix.length());
+                && tagName.regionMatches(cloud.tagNames().ignoresCase(), 0, prefix, 0, prefix.length());
         return matches ? Optional.of(tagName.substring(prefix.length())) : Optional.empty();
     }
 }

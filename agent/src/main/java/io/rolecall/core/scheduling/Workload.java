@@ -23,9 +23,11 @@ public record Workload(
         return meetsAll(selector, node)
                 && (affinity.isEmpty() || affinity.stream().anyMatch(term -> !term.isEmpty() && meetsAll(term, node)))
                 && node.values().entrySet().stream()
-                        .noneMatch(each -> each.getKey() instanceof Key.Taint taint
-                                && taint.effect() != Effect.PREFER_NO_SCHEDULE
-                                && !tolerates(taint, each.getValue()));
+                        .noneMatch(each -> each.getKey()
+                                .asTaint()
+                                .filter(taint -> taint.effect() != Effect.PREFER_NO_SCHEDULE
+                                        && !tolerates(taint, each.getValue()))
+                                .isPresent());
     }
 
     private static boolean meetsAll(List<Requirement> requirements, NodeState node) {

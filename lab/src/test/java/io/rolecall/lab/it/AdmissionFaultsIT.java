@@ -27,7 +27,7 @@ class AdmissionFaultsIT extends Scene {
     }
 
     @Test
-    void case17ARefusedRemovalIsReportedAndTheRestIsApplied() {
+    void aRefusedRemovalIsReportedAndTheRestIsApplied() {
         node.register("", Map.of(ROLE + "pool", "", ROLE + "old", ""), GATE);
         Webhook webhook = own(new Webhook(node, release, (_, after, response) -> {
             if (!has(after, "pool")) {
@@ -82,7 +82,7 @@ class AdmissionFaultsIT extends Scene {
     }
 
     @Test
-    void case18AFightIsSlowedAndItsOtherSideNamedWhileOtherKeysAreStillRepaired() {
+    void aFightIsSlowedAndItsOtherSideNamedWhileOtherKeysAreStillRepaired() {
         node.register("", Map.of(ROLE + "etcd", "true"));
         RunningAgent agent = start(
                         launch().rules(QUICK + ROLE_RULE + "  - {name: no-etcd, removeLabels: " + ROLE + "etcd}"))

@@ -171,7 +171,7 @@ class ApiserverFaultsIT extends Scene {
     }
 
     @Test
-    void case20AWatchThatGoesSilentIsGivenUp() {
+    void aWatchThatGoesSilentIsGivenUp() {
         node.register();
         RunningAgent agent = start(throughProxy().flags("--resync", "3s")).awaitReady();
         int watches = proxy.calls(ApiProxy::isWatch).size();
@@ -185,7 +185,7 @@ class ApiserverFaultsIT extends Scene {
     }
 
     @Test
-    void cases14To16And19OthersTaintsAreNeitherLostNorBroughtBack() {
+    void othersTaintsAreNeitherLostNorBroughtBack() {
         node.register("", Map.of(), "a:NoSchedule", "b:NoSchedule", GATE);
         Launch launch = throughProxy();
         List<Runnable> races = List.of(

@@ -28,7 +28,7 @@ class CloudIT extends Scene {
     private static final String API = "version: 1\naws: {tags: api}\nazure: {tags: api}\n";
 
     @Test
-    void case01AutoscalerTagsComeFromTheApiAndWithoutAccessNothingIsRemoved() {
+    void autoscalerTagsComeFromTheApiAndWithoutAccessNothingIsRemoved() {
         String rules = QUICK + "permit: {labels: [team]}\nrules: [{name: autoscaler, import: cluster-autoscaler}]";
         useOwnRelease(rules);
         aws.tagsInImds = false;
@@ -44,7 +44,7 @@ class CloudIT extends Scene {
     }
 
     @Test
-    void case02TheGateStaysUntilANewInstancesTagsAppear() {
+    void theGateStaysUntilANewInstancesTagsAppear() {
         aws.tagsInImds = false;
         aws.launched = Instant.now();
         aws.allowed.clear();
@@ -67,7 +67,7 @@ class CloudIT extends Scene {
 
     @ParameterizedTest
     @ValueSource(strings = {"autoscaling:DescribeTags", "autoscaling:DescribeAutoScalingGroups"})
-    void case03FactsSaysWhichSourcesWereRead(String action) {
+    void factsSaysWhichSourcesWereRead(String action) {
         aws.group = "workers";
         aws.groupTags.put("team", "a");
         aws.allowed.add(action);
@@ -98,7 +98,7 @@ class CloudIT extends Scene {
     }
 
     @Test
-    void case04PlanSaysThatNoRuleMatchedAndTheNodeGroupsLabelWorks() {
+    void planSaysThatNoRuleMatchedAndTheNodeGroupsLabelWorks() {
         aws.tags().clear();
         aws.tags().put("eks:nodegroup-name", "shop");
         node.register("", Map.of("eks.amazonaws.com/nodegroup", "shop"));
@@ -111,7 +111,7 @@ class CloudIT extends Scene {
     }
 
     @Test
-    void case07AManagedIdentityIsChosenByItsClientId() {
+    void aManagedIdentityIsChosenByItsClientId() {
         FakeAzure azure = own(new FakeAzure(Map.of("node-role", "worker")));
         azure.identities = Set.of("kubelet", "add-on");
 
@@ -125,7 +125,7 @@ class CloudIT extends Scene {
     }
 
     @Test
-    void case08TheGateStaysWhileImdsIsDownAtBoot() {
+    void theGateStaysWhileImdsIsDownAtBoot() {
         FakeAzure azure = own(new FakeAzure(Map.of("node-role", "worker")));
         azure.fail(_ -> true, 1, Reply.html(410));
         azure.fail(_ -> true, FakeServer.ALWAYS, Reply.html(429));
@@ -144,7 +144,7 @@ class CloudIT extends Scene {
     }
 
     @Test
-    void case09TheGateStaysWhileTheInstanceIsInAWarmPool() {
+    void theGateStaysWhileTheInstanceIsInAWarmPool() {
         aws.targetState = "Warmed:Stopped";
         node.register();
         RunningAgent agent = start(launch());

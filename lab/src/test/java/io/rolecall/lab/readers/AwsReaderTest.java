@@ -91,7 +91,7 @@ class AwsReaderTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"imds", "ec2:DescribeInstances", "ec2:DescribeTags"})
-    void case02AnEmptyAnswerIsBelievedOnlyAfterTwoMinutes(String source) {
+    void anEmptyAnswerIsBelievedOnlyAfterTwoMinutes(String source) {
         aws.tags().clear();
         aws.launched = bed.now;
         aws.tagsInImds = source.equals("imds");
@@ -104,7 +104,7 @@ class AwsReaderTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"autoscaling:DescribeTags", "autoscaling:DescribeAutoScalingGroups"})
-    void case03AGroupsTagsAreFoundWithEitherActionAndTheInstancesWin(String action) {
+    void aGroupsTagsAreFoundWithEitherActionAndTheInstancesWin(String action) {
         aws.group = "workers";
         aws.groupTags.putAll(Map.of("team", "a", "Role", "loses", "third", "c"));
         aws.allowed.add(action);
@@ -136,7 +136,7 @@ class AwsReaderTest {
     }
 
     @Test
-    void case05AHangingTokenRequestIsReportedAsAHopLimit() {
+    void aHangingTokenRequestIsReportedAsAHopLimit() {
         aws.fail(call -> call.method().equals("PUT"), FakeServer.ALWAYS, Reply.hang());
 
         assertThat(Bed.reason(bed.read().tags())).contains("hop limit", "hostNetwork");
@@ -148,7 +148,7 @@ class AwsReaderTest {
 
     @ParameterizedTest
     @CsvSource({"503, RequestLimitExceeded, 12", "403, UnauthorizedOperation, 24"})
-    void case06ThrottlingAndRefusalAreRetriedSlowlyAndTheTagsKept(int status, String code, int mostCallsInAnHour) {
+    void throttlingAndRefusalAreRetriedSlowlyAndTheTagsKept(int status, String code, int mostCallsInAnHour) {
         bed = new Bed(aws, "aws: {tags: api}\nrefresh: {metadata: 1h}");
         bed.read();
         aws.fail(FakeAws::isApi, FakeServer.ALWAYS, FakeAws.ec2Error(status, code));

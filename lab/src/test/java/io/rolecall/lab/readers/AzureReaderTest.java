@@ -54,7 +54,7 @@ class AzureReaderTest {
     }
 
     @Test
-    void case07WithSeveralIdentitiesTheClientIdIsSentAndItsLackIsNamed() {
+    void withSeveralIdentitiesTheClientIdIsSentAndItsLackIsNamed() {
         String clientId = UUID.randomUUID().toString();
         try (FakeAzure azure = new FakeAzure(Map.of("a", "b"));
                 Bed wrong = new Bed(azure, "azure: {tags: api}").env("AZURE_CLIENT_ID", UUID.randomUUID());
@@ -71,7 +71,7 @@ class AzureReaderTest {
     }
 
     @Test
-    void case08ImdsIsAskedUntilItAnswersAndBlanksAreNoAnswer() {
+    void imdsIsAskedUntilItAnswersAndBlanksAreNoAnswer() {
         try (FakeAzure azure = new FakeAzure(Map.of("a", "b"));
                 Bed bed = new Bed(azure, "")) {
             azure.fail(FakeAzure::isImds, 2, Reply.html(410));
@@ -137,6 +137,19 @@ class AzureReaderTest {
                 Bed bed = new Bed(azure, "azure: {tags: api}").env("HTTP_PROXY", proxy.uri())) {
             assertThat(Bed.tags(bed.read())).isEqualTo(Map.of("a", "b"));
             assertThat(proxy.calls()).isEmpty();
+        }
+    }
+
+    @Test
+    void oneFetchOfTheComputeDocumentGivesBothMetadataAndTags() {
+        try (FakeAzure azure = new FakeAzure(Map.of("a", "b"));
+                Bed bed = new Bed(azure, "")) {
+            bed.run(Duration.ofMinutes(20));
+            int before = azure.calls().size();
+            azure.tags().put("a", "edited");
+
+            assertThat(Bed.tags(bed.run(Duration.ofMinutes(20)))).isEqualTo(Map.of("a", "edited"));
+            assertThat(azure.calls().size() - before).as("about one a minute").isBetween(16, 27);
         }
     }
 }

@@ -1,0 +1,27 @@
+package io.rolecall.cloud;
+
+import java.util.List;
+
+/** One field of a cloud's section in the rules file. */
+public sealed interface CloudOption {
+    String name();
+
+    /** The value that holds when the file does not give the field. */
+    String standard();
+
+    /** {@code true} or {@code false}, and false by default. */
+    record Flag(String name) implements CloudOption {
+        @Override
+        public String standard() {
+            return "false";
+        }
+    }
+
+    /** One of the choices, of which the first is the default. */
+    record Choice(String name, List<String> choices) implements CloudOption {
+        @Override
+        public String standard() {
+            return choices.getFirst();
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package io.rolecall.cloud.aws;
+
+import io.rolecall.cloud.CloudAccess;
+import io.rolecall.cloud.CloudOption;
+import io.rolecall.cloud.CloudProvider;
+import io.rolecall.cloud.CloudReader;
+import io.rolecall.cloud.CloudSettings;
+import io.rolecall.cloud.CloudSettings.TagSource;
+import io.rolecall.cloud.CloudSettings.Tagging;
+import io.rolecall.cloud.TagSelection;
+import io.rolecall.core.facts.Cloud;
+import io.rolecall.support.Environment;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/** Amazon EC2. */
+public final class AwsProvider implements CloudProvider {
+    private static final CloudOption.Choice TAGS = Tagging.sourceOption(TagSource.AUTO, TagSource.IMDS, TagSource.API);
+
+    @Override
+    public Cloud cloud() {
+        return Cloud.AWS;
+    }
+
+    /** Instances on Xen name Amazon only in the BIOS version. */
+    @Override
+    public boolean matchesDmi(UnaryOperator<String> dmi) {
+        return dmi.apply("sys_vendor").equals("Amazon EC2")
+                || dmi.apply("bios_version").contains("amazon");
+    }
+
+    @Override
+    public boolean matchesProviderId(String providerId) {
+        return providerId.startsWith("aws:") || providerId.matches("i-[0-9a-f]{8,17}");
+    }
+
+    @Override
+    public List<CloudOption> options() {
+        return List.of(TAGS, Tagging.GROUP_TAGS);
+    }
+
+    @Override
+    public Optional<String> autoscalerImportWarning(CloudSettings settings) {
+        boolean mayBeAws = settings.cloud().orElse(Cloud.AWS) == Cloud.AWS;
+        return Optional.of(
+                        "which managed groups on AWS keep on the group and not on the instance; set aws.groupTags: true")
+                .filter(_ -> mayBeAws && !settings.isOn(Cloud.AWS, Tagging.GROUP_TAGS));
+    }
+
+    @Override
+    public String metadataVariable() {
+        return AwsEndpoints.IMDS_VARIABLE;
+    }
+
+    @Override
+    public void checkEnvironment(Environment environment) {
+        AwsEndpoints.check(environment);
+    }
+
+    @Override
+    public CloudReader openReader(CloudAccess access, TagSelection tags) {
+        return AwsReader.open(
+                access.settings().tagging(Cloud.AWS, TAGS),
+                access.environment(),
+                access.transport(),
+                access.clocks(),
+                tags);
+    }
+}
