@@ -12,6 +12,8 @@
 
   <modules>
     <module>agent</module>
+    <module>fakes</module>
+    <module>distribution</module>
     <module>lab</module>
   </modules>
 

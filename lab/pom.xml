@@ -19,8 +19,15 @@
   <dependencies>
     <dependency>
       <groupId>io.rolecall</groupId>
-      <artifactId>rolecall-agent</artifactId>
+      <artifactId>rolecall-fakes</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <!-- The lab runs the distribution, so that has to be built first. -->
+    <dependency>
+      <groupId>io.rolecall</groupId>
+      <artifactId>rolecall-distribution</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.platform</groupId>
@@ -32,31 +39,6 @@
   <build>
     <finalName>rolecall-lab</finalName>
     <plugins>
-      <!-- The distribution is made here because training its cache takes the lab's fakes. -->
-      <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>exec-maven-plugin</artifactId>
-        <version>3.6.4</version>
-        <executions>
-          <execution>
-            <id>distribution</id>
-            <phase>package</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <executable>${java.home}/bin/java</executable>
-              <arguments>
-                <argument>-XX:+UseSerialGC</argument>
-                <argument>-Drolecall.root=${maven.multiModuleProjectDirectory}</argument>
-                <argument>-classpath</argument>
-                <classpath/>
-                <argument>io.rolecall.lab.dist.Distribution</argument>
-              </arguments>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.6</version>

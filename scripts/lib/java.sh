@@ -29,8 +29,14 @@ maven() {
   "$mvn" --batch-mode --no-transfer-progress "$@"
 }
 
-# Replaces this shell with one of the lab's programs. scripts/build must have run.
+# Builds the distribution, and the lab's programs that run it.
+build_lab() {
+  echo "Building with $JAVA_HOME" >&2
+  maven --quiet -Dmaven.test.skip=true package
+}
+
+# Replaces this shell with one of the lab's programs. build_lab must have run.
 exec_lab() {
   exec "$JAVA_HOME/bin/java" -XX:+UseSerialGC -Drolecall.root="$PWD" \
-    -cp "lab/target/rolecall-lab.jar:agent/target/rolecall-agent.jar:$(<agent/target/classpath.txt)" "$@"
+    -cp "lab/target/rolecall-lab.jar:fakes/target/rolecall-fakes.jar:agent/target/rolecall-agent.jar:$(<agent/target/classpath.txt)" "$@"
 }

@@ -6,6 +6,7 @@ import io.rolecall.lab.cloud.FakeCloud;
 import io.rolecall.lab.cloud.TagPath;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.cluster.Release;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +37,9 @@ final class DriftBench {
                                 path, cloud, node.name(), build.release().agentOn(node.name()))
                         .start()) {
             agent.awaitReady();
-            List<Double> millis = repairs(node, roles, LABELS * ROUNDS);
+            List<Double> millis = repairs(node, roles, LABELS * ROUNDS).stream()
+                    .map(Repair::millis)
+                    .toList();
             Report.row(
                     build.title(path),
                     millis.size(),
@@ -46,18 +49,21 @@ final class DriftBench {
         }
     }
 
-    static List<Double> repairs(LabNode node, List<String> roles, int count) {
-        List<Double> millis = new ArrayList<>();
+    record Repair(Instant deletionSeen, double millis) {}
+
+    static List<Repair> repairs(LabNode node, List<String> roles, int count) {
+        List<Repair> repairs = new ArrayList<>();
         try (LabelWatch watch = new LabelWatch(node)) {
             for (int i = 0; i < count; i++) {
                 String label = LabNode.ROLE + roles.get(i % roles.size());
                 Unchecked.run(() -> Thread.sleep(50));
+                Instant began = Instant.now();
                 long start = System.nanoTime();
                 node.label(label, null);
-                watch.until(label, false, start);
-                millis.add(watch.until(label, true, start));
+                Instant deletionSeen = began.plusNanos((long) (watch.until(label, false, start) * 1e6));
+                repairs.add(new Repair(deletionSeen, watch.until(label, true, start)));
             }
         }
-        return millis;
+        return repairs;
     }
 }

@@ -6,9 +6,11 @@ import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cloud.FakeCloud;
 import io.rolecall.lab.cloud.TagPath;
+import io.rolecall.lab.cluster.AuditLog;
 import io.rolecall.lab.cluster.ControlPlane;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.cluster.Release;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -31,6 +33,7 @@ final class ScaleBench {
                 "taints and tags",
                 "start, ms",
                 "repair, ms",
+                "the agent's part, ms",
                 "peak VmRSS, MiB",
                 "RssAnon, MiB");
         for (int scale : List.of(1, 10)) {
@@ -73,17 +76,32 @@ final class ScaleBench {
             LabNode node = newNode.get();
             try (RunningAgent agent = launch.apply(node).start()) {
                 agent.awaitReady().probe("/metrics");
-                List<Double> repairs = DriftBench.repairs(
+                List<DriftBench.Repair> repairs = DriftBench.repairs(
                         node, IntStream.range(1, 50).mapToObj(i -> "role" + i).toList(), 49);
                 Report.row(
                         path.title(),
                         50 * scale,
                         10 * scale,
                         Report.median(starts),
-                        Report.median(repairs),
+                        Report.median(
+                                repairs.stream().map(DriftBench.Repair::millis).toList()),
+                        agentsPart(release, node, repairs),
                         Report.mebibytes(agent, "VmHWM"),
                         Report.mebibytes(agent, "RssAnon"));
             }
         }
+    }
+
+    /** From another client's seeing the deletion to the agent's patch reaching the apiserver, by its audit log. */
+    private static double agentsPart(Release release, LabNode node, List<DriftBench.Repair> repairs) {
+        List<AuditLog.Request> writes = release.cluster().audit().writes(node.name());
+        return Report.median(repairs.stream()
+                .flatMap(repair -> writes.stream()
+                        .filter(write -> write.completed().isAfter(repair.deletionSeen()))
+                        .limit(1)
+                        .map(write -> Duration.between(repair.deletionSeen(), write.at())
+                                        .toNanos()
+                                / 1e6))
+                .toList());
     }
 }

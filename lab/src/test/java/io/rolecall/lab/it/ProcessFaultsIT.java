@@ -163,12 +163,15 @@ class ProcessFaultsIT extends Scene {
         node.register();
         ApiProxy proxy = own(new ApiProxy(admin().access()));
         proxy.fail(ApiProxy::isWrite, 1, Reply.hang());
-        RunningAgent agent = start(Launch.on(aws).inPod(node.name(), release.agentOn(node.name()).through(proxy)));
+        RunningAgent agent = start(
+                Launch.on(aws).inPod(node.name(), release.agentOn(node.name()).through(proxy)));
         agent.await("the patch hangs", () -> !proxy.calls(ApiProxy::isWrite).isEmpty());
 
         Shell.Result stopped = agent.child().terminate();
 
         assertThat(stopped.exit()).isZero();
-        assertThat(stopped.err()).endsWith("INFO stopping; the Node keeps its labels and taints\n").doesNotContain("WARN");
+        assertThat(stopped.err())
+                .endsWith("INFO stopping; the Node keeps its labels and taints\n")
+                .doesNotContain("WARN");
     }
 }

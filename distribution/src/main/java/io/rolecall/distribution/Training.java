@@ -1,14 +1,19 @@
-package io.rolecall.lab.dist;
+package io.rolecall.distribution;
 
 import static java.util.stream.Collectors.joining;
 
+import io.rolecall.lab.Await;
+import io.rolecall.lab.Child;
+import io.rolecall.lab.Ports;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
-import io.rolecall.lab.agent.Launch;
-import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cloud.FakeCloud;
+import io.rolecall.lab.cloud.Sandbox;
 import io.rolecall.lab.cloud.TagPath;
 import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
 
@@ -36,18 +41,23 @@ final class Training {
     private static void train(Path home, String name, TagPath path) {
         Path recording = Scratch.directory("training").resolve("classes.aotconf");
         try (TrainingApiserver apiserver = new TrainingApiserver();
-                FakeCloud cloud = path.start(Map.of("node-role", "worker"));
-                RunningAgent agent = Launch.on(cloud)
-                        .flags(
-                                "--node",
-                                TrainingApiserver.NODE,
-                                "--kubeconfig",
-                                apiserver.access().kubeconfig().toString())
-                        .rules(path.settings() + RULES)
-                        .javaOptions("-XX:AOTMode=record -XX:AOTConfiguration=" + recording)
-                        .start()) {
-            agent.awaitReady().probe("/metrics");
-            agent.child().terminate().check();
+                FakeCloud cloud = path.start(Map.of("node-role", "worker"))) {
+            int port = Ports.free();
+            ProcessBuilder command = new ProcessBuilder(
+                    home.resolve("bin/rolecall").toString(),
+                    "run",
+                    "--node=" + TrainingApiserver.NODE,
+                    "--kubeconfig=" + apiserver.kubeconfig(),
+                    "--config=" + Scratch.file("rolecall.yaml", path.settings() + RULES),
+                    "--listen=127.0.0.1:" + port);
+            command.environment().clear();
+            command.environment().putAll(Sandbox.environment(cloud));
+            command.environment().put("ROLECALL_JAVA_OPTS", "-XX:AOTMode=record -XX:AOTConfiguration=" + recording);
+            try (Child agent = new Child(command)) {
+                Await.until(
+                        "the agent is ready", () -> answers(port, "/readyz") && answers(port, "/metrics"), agent::err);
+                agent.terminate().check();
+            }
         }
         Shell.output(
                 home.resolve("runtime/bin/java").toString(),
@@ -59,5 +69,14 @@ final class Training {
                 Distribution.JARS.stream()
                         .map(jar -> home.resolve(jar).toString())
                         .collect(joining(File.pathSeparator)));
+    }
+
+    private static boolean answers(int port, String path) {
+        try (InputStream body =
+                URI.create("http://127.0.0.1:" + port + path).toURL().openStream()) {
+            return body.readAllBytes().length > 0;
+        } catch (IOException e) {
+            return false;
+        }
     }
 }

@@ -1,4 +1,4 @@
-package io.rolecall.lab.dist;
+package io.rolecall.distribution;
 
 import io.rolecall.core.Text;
 import io.rolecall.lab.Project;
@@ -13,7 +13,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Builds {@code agent/target/rolecall/}. Maven runs it when it packages the lab. */
+/** Builds {@code agent/target/rolecall/}. Maven runs it when it packages this module. */
 public final class Distribution {
     /** The class path, as the launcher has it. */
     static final List<String> JARS = List.of("lib/rolecall.jar", "lib/beans.jar");
@@ -29,7 +29,7 @@ public final class Distribution {
         for (String file : List.of("bin/rolecall", "lib/jvm.options")) {
             Files.createDirectories(home.resolve(file).getParent());
             Files.copy(
-                    Project.path("agent/src/dist").resolve(file),
+                    Project.path("distribution/src/dist").resolve(file),
                     home.resolve(file),
                     StandardCopyOption.COPY_ATTRIBUTES);
         }

@@ -1,4 +1,4 @@
-package io.rolecall.lab.dist;
+package io.rolecall.distribution;
 
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassFileVersion;

@@ -1,16 +1,17 @@
-package io.rolecall.lab.dist;
+package io.rolecall.distribution;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rolecall.lab.cluster.Access;
-import io.rolecall.lab.cluster.ApiProxy;
-import io.rolecall.lab.cluster.LabNode;
+import io.rolecall.core.rules.Gate;
+import io.rolecall.lab.Scratch;
 import io.rolecall.lab.http.Call;
 import io.rolecall.lab.http.FakeServer;
 import io.rolecall.lab.http.Reply;
 import io.rolecall.lab.http.Tls;
 import io.rolecall.support.Json;
-import tools.jackson.databind.JsonNode;
+import java.nio.file.Path;
+import java.util.List;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Just enough of an apiserver to walk an agent through its start, so that a build needs no etcd. It tests nothing. */
@@ -28,21 +29,24 @@ final class TrainingApiserver extends FakeServer {
                 .put("creationTimestamp", "2026-01-01T00:00:00Z")
                 .putObject("labels")
                 .put("kubernetes.io/os", "linux");
-        node.putObject("spec")
-                .put("unschedulable", false)
-                .putArray("taints")
-                .add(LabNode.taint(LabNode.GATE + ":NoSchedule"))
-                .add(LabNode.taint("other:NoSchedule"));
+        ArrayNode taints = node.putObject("spec").put("unschedulable", false).putArray("taints");
+        List.of(Gate.DEFAULT.taint(), "other")
+                .forEach(key -> taints.addObject().put("key", key).put("effect", "NoSchedule"));
         node.putObject("status").putArray("images").addObject().put("sizeBytes", 1);
     }
 
-    Access access() {
-        return Access.of(uri(), Tls.certificate(), "training");
+    Path kubeconfig() {
+        return Scratch.file("kubeconfig", """
+                current-context: training
+                contexts: [{name: training, context: {cluster: training, user: training}}]
+                clusters: [{name: training, cluster: {server: "%s", certificate-authority: "%s"}}]
+                users: [{name: training, user: {token: "training"}}]
+                """.formatted(uri(), Tls.certificate()));
     }
 
     @Override
     protected synchronized Reply answer(Call call) {
-        if (ApiProxy.isWatch(call)) {
+        if (!call.parameter("watch").isEmpty()) {
             byte[] event =
                     (Json.write(Json.object().put("type", "MODIFIED").set("object", node)) + "\n").getBytes(UTF_8);
             return exchange -> {
@@ -52,7 +56,7 @@ final class TrainingApiserver extends FakeServer {
                 Reply.hang().send(exchange);
             };
         }
-        if (ApiProxy.isWrite(call)) {
+        if (call.method().equals("PATCH") && call.parameter("dryRun").isEmpty()) {
             Json.merge(node, Json.parseObject(call.body()).orElseThrow());
             node.withObjectProperty("metadata").put("resourceVersion", String.valueOf(calls().size() + 1));
             return Reply.json(200, node);
@@ -62,6 +66,4 @@ final class TrainingApiserver extends FakeServer {
         list.putArray("items").add(node);
         return Reply.json(200, list);
     }
-
-    
 }

@@ -1,4 +1,4 @@
-package io.rolecall.lab.dist;
+package io.rolecall.distribution;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

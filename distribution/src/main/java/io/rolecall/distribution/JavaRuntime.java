@@ -1,4 +1,4 @@
-package io.rolecall.lab.dist;
+package io.rolecall.distribution;
 
 import io.rolecall.lab.Project;
 import io.rolecall.lab.Scratch;
