@@ -5,7 +5,7 @@ import io.rolecall.cloud.detect.Clouds;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.kube.ApiServer;
 
-/** One agent. Its Micronaut context builds every part of it from the four arguments, and stops them when it is closed. */
+/** One agent. Its Micronaut context builds its parts from the arguments, and stops them when it is closed. */
 public final class Agent implements AutoCloseable {
     private final ApplicationContext context;
     private final AgentOptions options;
@@ -13,6 +13,7 @@ public final class Agent implements AutoCloseable {
     /** Begins to read the cloud at once. The caller closes {@code clouds} and {@code api}, after the agent. */
     public Agent(AgentOptions options, RuleSet rules, Clouds clouds, ApiServer api) {
         this.options = options;
+        EarlyCloudRead earlyRead = new EarlyCloudRead(options.nodeName(), rules, clouds);
         // Deducing the environment would probe the network, and every setting is already in the arguments.
         context = ApplicationContext.builder()
                 .environments(AgentMode.ENVIRONMENT)
@@ -20,7 +21,7 @@ public final class Agent implements AutoCloseable {
                 .deduceCloudEnvironment(false)
                 .enableDefaultPropertySources(false)
                 .bootstrapEnvironment(false)
-                .singletons(options, rules, clouds, api)
+                .singletons(options, rules, clouds, api, earlyRead)
                 .start();
         context.getBean(CloudPoller.class).start();
     }

@@ -38,6 +38,7 @@ final class CloudPoller {
     private final AgentOptions options;
     private final RuleSet rules;
     private final Clouds clouds;
+    private final EarlyCloudRead earlyRead;
     private final InstantSource clock;
     private final Metrics metrics;
     private final Signal wakeReconciler;
@@ -52,15 +53,23 @@ final class CloudPoller {
     private @Nullable String refreshToken;
 
     // Only the cloud's thread uses these fields.
+    private boolean tookOverEarlyRead;
     private @Nullable Collector collector;
     private Instant nextRefreshAllowed = Instant.MIN;
     private final Set<Source> failing = EnumSet.noneOf(Source.class);
 
     CloudPoller(
-            AgentOptions options, RuleSet rules, Clouds clouds, Metrics metrics, Health health, Signal wakeReconciler) {
+            AgentOptions options,
+            RuleSet rules,
+            Clouds clouds,
+            EarlyCloudRead earlyRead,
+            Metrics metrics,
+            Health health,
+            Signal wakeReconciler) {
         this.options = options;
         this.rules = rules;
         this.clouds = clouds;
+        this.earlyRead = earlyRead;
         this.clock = clouds.clocks().steady();
         this.loop = new BackgroundLoop("cloud", health, this::step);
         this.metrics = metrics;
@@ -74,6 +83,7 @@ final class CloudPoller {
     @PreDestroy
     void stop() {
         loop.stop();
+        earlyRead.cancel();
     }
 
     /** Gives what is known now, without blocking. It also notes the Node, whose labels decide what has to be read. */
@@ -84,8 +94,9 @@ final class CloudPoller {
         if (asked) {
             refreshRequested.set(true);
         }
-        if (asked || !latest.state().equals(node)) {
-            node = latest.state();
+        NodeState before = node;
+        node = latest.state();
+        if (asked || before == null || matters(before, latest.state())) {
             wake.raise();
         }
         Snapshot known = snapshot;
@@ -96,7 +107,23 @@ final class CloudPoller {
         return new Snapshot(cloud.isPresent() ? Facts.unread(cloud) : Clouds.undetected(), List.of());
     }
 
+    /** Most changes to a Node have no bearing on the cloud, and waking its thread would only slow their repair. */
+    private boolean matters(NodeState before, NodeState after) {
+        return !before.providerId().equals(after.providerId())
+                || !before.created().equals(after.created())
+                || rules.gate().isOn(before) != rules.gate().isOn(after)
+                || Needs.mayDiffer(rules, before, after);
+    }
+
     private void step() throws InterruptedException {
+        if (!tookOverEarlyRead) {
+            tookOverEarlyRead = true;
+            earlyRead.await().ifPresent(early -> {
+                collector = early.collector();
+                early.attempts()
+                        .forEach(attempt -> record(attempt, early.collector().facts()));
+            });
+        }
         NodeState seen = node;
         if (collector == null) {
             collector = clouds.detect(seen == null ? "" : seen.providerId())

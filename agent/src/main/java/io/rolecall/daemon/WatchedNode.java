@@ -88,7 +88,9 @@ final class WatchedNode implements NodeStore, Nodes.Watcher {
         health.progress();
         Outcome outcome = nodes.apply(patch);
         if (outcome instanceof Outcome.Applied applied) {
-            changed(applied.node());
+            NodeDocument reply = applied.node().following(current().orElse(null));
+            changed(reply);
+            return new Outcome.Applied(reply);
         }
         return outcome;
     }
@@ -149,7 +151,7 @@ final class WatchedNode implements NodeStore, Nodes.Watcher {
             health.notReady("Node " + options.nodeName() + " does not exist yet");
         }
         announcedAbsence = latest == null;
-        node = latest;
+        node = latest == null ? null : latest.following(node);
         wake.raise();
     }
 

@@ -50,11 +50,12 @@ final class WriteFightDetector {
                 otherWriters.remove(key);
             }
         }
-        String sent = LedgerCodec.encode(plan.ledger(), before.annotation(LedgerCodec.ANNOTATION));
+
         boolean stored =
                 NodePatch.of(after, plan).filter(NodePatch::changesLedger).isEmpty();
         if (plan.changes().isEmpty() || !stored) {
-            state.wrote(sent, stored, now, random);
+            state.wrote(
+                    LedgerCodec.encode(plan.ledger(), before.annotation(LedgerCodec.ANNOTATION)), stored, now, random);
         }
     }
 

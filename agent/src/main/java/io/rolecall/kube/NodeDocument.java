@@ -3,6 +3,7 @@ package io.rolecall.kube;
 import io.rolecall.core.node.Effect;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.KeyKind;
+import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.support.Json;
 import java.time.Instant;
@@ -10,6 +11,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -20,21 +22,45 @@ import tools.jackson.databind.JsonNode;
 public final class NodeDocument {
     private final JsonNode metadata;
     private final JsonNode spec;
-    private final NodeState state;
+    private final @Nullable Ledger knownLedger;
+
+    /** Worked out on first use, since the reply to a patch and the watch each bring a copy, and only one is kept. */
+    private volatile @Nullable NodeState state;
 
     public NodeDocument(JsonNode node) {
-        metadata = node.path("metadata");
-        spec = node.path("spec");
+        this(node.path("metadata"), node.path("spec"), null);
+    }
+
+    private NodeDocument(JsonNode metadata, JsonNode spec, @Nullable Ledger knownLedger) {
+        this.metadata = metadata;
+        this.spec = spec;
+        this.knownLedger = knownLedger;
+    }
+
+    /** The same Node. It takes its ledger from an earlier copy if that has the same text, which saves parsing it again. */
+    public NodeDocument following(@Nullable NodeDocument earlier) {
+        NodeState known = earlier == null ? null : earlier.state;
+        boolean same = earlier != null
+                && Objects.equals(annotation(LedgerCodec.ANNOTATION), earlier.annotation(LedgerCodec.ANNOTATION))
+                && Objects.equals(
+                        annotation(LedgerCodec.OWNED_ANNOTATION), earlier.annotation(LedgerCodec.OWNED_ANNOTATION));
+        return same && known != null ? new NodeDocument(metadata, spec, known.ledger()) : this;
+    }
+
+    private NodeState readState() {
         NavigableMap<Key, String> values = new TreeMap<>();
         for (KeyKind kind : KeyKind.values()) {
             values.putAll(read(kind));
         }
-        state = new NodeState(
-                Json.text(metadata, "name"),
+        return new NodeState(
+                name(),
                 Json.text(spec, "providerID"),
                 Json.time(metadata, "creationTimestamp").orElse(Instant.EPOCH),
                 values,
-                LedgerCodec.decode(annotation(LedgerCodec.ANNOTATION), annotation(LedgerCodec.OWNED_ANNOTATION)));
+                knownLedger != null
+                        ? knownLedger
+                        : LedgerCodec.decode(
+                                annotation(LedgerCodec.ANNOTATION), annotation(LedgerCodec.OWNED_ANNOTATION)));
     }
 
     private Map<Key, String> read(KeyKind kind) {
@@ -57,7 +83,16 @@ public final class NodeDocument {
     }
 
     public NodeState state() {
-        return state;
+        NodeState known = state;
+        if (known == null) {
+            known = readState();
+            state = known;
+        }
+        return known;
+    }
+
+    public String name() {
+        return Json.text(metadata, "name");
     }
 
     public String uid() {

@@ -29,9 +29,14 @@ public final class NodePatch {
     /** The one write that carries out a plan; empty if the Node is already as the plan has it. */
     public static Optional<NodePatch> of(NodeDocument node, Plan plan) {
         NodePatch patch = of(node, plan.changes());
-        patch.updateAnnotation(node, LedgerCodec.ANNOTATION, stored -> LedgerCodec.encode(plan.ledger(), stored));
-        patch.updateAnnotation(
-                node, LedgerCodec.OWNED_ANNOTATION, stored -> LedgerCodec.encodeOwned(plan.ledger(), stored));
+        // A repair leaves the ledger as it is, so it need not wait for that to be encoded and compared. An empty ledger
+        // may stand for damaged text, which does have to be replaced.
+        if (plan.ledger().entries().isEmpty()
+                || !plan.ledger().equals(node.state().ledger())) {
+            patch.updateAnnotation(node, LedgerCodec.ANNOTATION, stored -> LedgerCodec.encode(plan.ledger(), stored));
+            patch.updateAnnotation(
+                    node, LedgerCodec.OWNED_ANNOTATION, stored -> LedgerCodec.encodeOwned(plan.ledger(), stored));
+        }
         return plan.changes().isEmpty() && !patch.changesLedger() ? Optional.empty() : Optional.of(patch);
     }
 

@@ -86,7 +86,7 @@ public record Nodes(ApiServer api) {
                     "application/merge-patch+json",
                     patch.json());
             NodeDocument node = new NodeDocument(reply);
-            if (!node.state().name().equals(patch.nodeName())) {
+            if (!node.name().equals(patch.nodeName())) {
                 throw new ApiException("the apiserver answered a patch with something other than the Node");
             }
             return new Outcome.Applied(node);

@@ -18,6 +18,11 @@ import java.util.regex.Pattern;
 /**
  * Removes the classes that nothing mentions. A class counts as mentioned if its name is in any constant of a class that
  * stays, as a type or as a string, or if it provides a service whose interface stays.
+ *
+ * <p>This gives 12.9 MB of gzipped classes. The shade plugin's {@code minimizeJar} gave 18.5 MB, since it follows the {@link
+ * #CATALOGUES}. With those deleted first it gave 12.6 MB, but it also dropped classes that are loaded by name, among them
+ * the STS credential providers. ProGuard gave 8.9 MB, but it removes members that libraries reach by reflection, and Azure's
+ * tokens could then not be read.
  */
 final class UnusedClasses {
     /** The agent, and Micronaut, which finds classes by listing directories. */

@@ -73,14 +73,15 @@ public sealed interface Key extends Comparable<Key> {
 
     @Override
     default int compareTo(Key other) {
+
         int order = type().compareTo(other.type());
         order = order != 0 ? order : name().compareTo(other.name());
-        return order != 0 ? order : effectRank() - other.effectRank();
-    }
-
-    private int effectRank() {
-        return asTaint()
-                .map(taint -> taint.effect().compareTo(Effect.NO_SCHEDULE))
-                .orElse(0);
+        // Only taints can have the same kind and name and yet differ.
+        return order != 0 || equals(other)
+                ? order
+                : asTaint()
+                        .orElseThrow()
+                        .effect()
+                        .compareTo(other.asTaint().orElseThrow().effect());
     }
 }

@@ -42,8 +42,12 @@ public record NodeState(
 
     /** The value as it would be had the agent not changed it. */
     public @Nullable String original(Key key) {
-        Ledger.Entry entry = ledger.entries().get(key);
-        return entry != null && holdsAgentsValue(key) ? entry.previous() : get(key);
+        return original(get(key), ledger.entries().get(key));
+    }
+
+    /** The same, for a caller that already has the key's value and its entry. */
+    public static @Nullable String original(@Nullable String current, Ledger.@Nullable Entry entry) {
+        return entry != null && Objects.equals(entry.value(), current) ? entry.previous() : current;
     }
 
     /** What {@code kubectl get nodes} shows as ROLES. */

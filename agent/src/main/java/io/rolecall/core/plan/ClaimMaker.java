@@ -104,11 +104,12 @@ record ClaimMaker(RuleSet rules, NodeState node) {
             return Optional.of("which does not give a valid " + key.kind() + " value ("
                     + key.type().valueRule() + "); " + remedy);
         }
-        String target = claim.target(node.original(key));
+        String current = node.get(key);
+        String target =
+                claim.target(NodeState.original(current, node.ledger().entries().get(key)));
         // The guard on control-plane roles applies to changes only, as the policy's does. So a key that already has the
         // wanted value only has to be within the permit.
-        boolean alreadySo =
-                Objects.equals(target, node.get(key)) && !rules.gate().is(key);
+        boolean alreadySo = Objects.equals(target, current) && !rules.gate().is(key);
         Optional<String> refusal =
                 alreadySo ? rules.permit().refusal(key) : rules.permit().refusal(key, target, node, rules.gate());
         return refusal.map(reason -> "but " + reason);

@@ -78,18 +78,18 @@ final class Diff {
         Key key = claim.key();
         Ledger.Entry theirs = ownership.others().get(key);
         Ledger.Entry entry = entries.get(key);
+        String current = node.get(key);
         if (theirs != null) {
-            meetBeside(theirs, claim);
-        } else if (entry == null || !node.holdsAgentsValue(key) || !openClaims.protects(entry, claim)) {
-            meetAndRecord(claim, entry);
+            meetBeside(theirs, claim, current);
+        } else if (entry == null || !Objects.equals(entry.value(), current) || !openClaims.protects(entry, claim)) {
+            meetAndRecord(claim, entry, current);
         }
     }
 
-    private void meetAndRecord(Claim claim, Ledger.@Nullable Entry entry) {
+    private void meetAndRecord(Claim claim, Ledger.@Nullable Entry entry, @Nullable String current) {
         Key key = claim.key();
-        String current = node.get(key);
-        String target = claim.target(node.original(key));
-        Ledger.Entry next = new Ledger.Entry(claim.rule(), target, previous(claim, entry), rules.instance());
+        String target = claim.target(NodeState.original(current, entry));
+        Ledger.Entry next = new Ledger.Entry(claim.rule(), target, previous(claim, entry, current), rules.instance());
         // A key that a rule won from another is recorded even if unchanged, or the loser would take it in an outage.
         boolean recorded = !Objects.equals(target, next.previous()) || contested.contains(key);
         int growth = (recorded ? next.bytes(key) : 0) - (entry == null ? 0 : entry.bytes(key));
@@ -102,17 +102,16 @@ final class Diff {
         }
         if (fits && (entry == null || !node.ledger().newer())) {
             ledgerBytes += growth;
-            if (recorded) {
-                entries.put(key, next);
-            } else {
+            if (!recorded) {
                 entries.remove(key);
+            } else if (!next.equals(entry)) {
+                entries.put(key, next);
             }
         }
     }
 
     /** A key that another instance has on record is changed only to the value that this other instance gave it. */
-    private void meetBeside(Ledger.Entry theirs, Claim claim) {
-        String current = node.get(claim.key());
+    private void meetBeside(Ledger.Entry theirs, Claim claim, @Nullable String current) {
         String target = claim.target(theirs.value());
         if (Objects.equals(current, claim.target(current))) {
             return;
@@ -133,17 +132,15 @@ final class Diff {
     }
 
     /** The value to restore on release. */
-    private @Nullable String previous(Claim claim, Ledger.@Nullable Entry entry) {
-        Key key = claim.key();
-        String current = node.get(key);
+    private @Nullable String previous(Claim claim, Ledger.@Nullable Entry entry, @Nullable String current) {
         if (entry == null) {
             boolean anothersValue =
                     claim.kind() == Claim.Kind.PRESENT && !claim.value().equals(current);
-            return ownership.hasLostEntry(node, key) && !anothersValue ? null : current;
+            return ownership.hasLostEntry(node, claim.key()) && !anothersValue ? null : current;
         }
         // Undoing drift from an exact value keeps what the agent first found. A role or a removal makes no demand on
         // the value, so it takes a value that someone else has set since as the one to restore.
-        return claim.kind() == Claim.Kind.EXACT ? entry.previous() : node.original(key);
+        return claim.kind() == Claim.Kind.EXACT ? entry.previous() : NodeState.original(current, entry);
     }
 
     private void releaseIfUnwanted(Key key, Ledger.Entry entry) {

@@ -4,7 +4,11 @@ import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Reading;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.NodeState;
+import io.rolecall.core.rules.Rule;
+import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.Variable;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 
 /** The values that rules read. Labels appear as they were before the agent's changes, so no rule feeds itself. */
@@ -18,5 +22,20 @@ record Inputs(Facts facts, NodeState node) {
                 new Reading.Known<>(Optional.ofNullable(node.original(new Key.Label(variable.name()))), "Node");
             case NODE_NAME -> new Reading.Known<>(Optional.of(node.name()), "Node");
         };
+    }
+
+    /** All that the rules' verdicts take from a Node's labels. While this stays equal, they need not be decided again. */
+    record OfNode(Map<String, Optional<String>> labelsRead, boolean controlPlane) {}
+
+    static OfNode ofNode(RuleSet rules, NodeState node) {
+        Map<String, Optional<String>> labels = new HashMap<>();
+        for (Rule rule : rules.rules()) {
+            for (Variable read : rule.variables()) {
+                if (read.scope() == Variable.Scope.NODE_LABELS) {
+                    labels.put(read.name(), Optional.ofNullable(node.original(new Key.Label(read.name()))));
+                }
+            }
+        }
+        return new OfNode(labels, node.hasControlPlaneLabel());
     }
 }

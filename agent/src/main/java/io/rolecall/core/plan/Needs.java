@@ -44,6 +44,12 @@ public final class Needs {
         return needed;
     }
 
+    /** Whether this change to a Node could alter what its rules need. It is much quicker to tell than what they do need. */
+    public static boolean mayDiffer(RuleSet rules, NodeState before, NodeState after) {
+        return !before.ledger().equals(after.ledger())
+                || !Inputs.ofNode(rules, before).equals(Inputs.ofNode(rules, after));
+    }
+
     /** What is needed whatever labels the Node turns out to have, so that it can be read while the Node is fetched. */
     public static Set<Source> beforeNode(RuleSet rules, Facts facts, String nodeName) {
         List<Rule> independent =

@@ -1,13 +1,11 @@
 package io.rolecall.core.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.rules.RuleSet;
+import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Set;
 import java.util.TreeSet;
 
 /** Works out the owned list that goes with a write. It asks for nothing that the admission policy would refuse. */
@@ -21,14 +19,15 @@ final class OwnedList {
             list.removeIf(key -> !stays(key, before, after));
         }
         int bytes = list.stream().mapToInt(OwnedList::bytes).sum();
-        for (Key key : inOrderOfNeed(after)) {
-            Ledger.Entry entry = requireNonNull(after.ledger().entries().get(key));
-            boolean wanted = entry.instance().equals(rules.instance())
-                    && entry.isAddition()
+        // Going backwards puts taints first, since one that is left behind keeps pods off the node.
+        for (Map.Entry<Key, Ledger.Entry> each :
+                after.ledger().entries().descendingMap().entrySet()) {
+            Key key = each.getKey();
+            if (list.size() < Ledger.MAX_OWNED_KEYS
+                    && each.getValue().instance().equals(rules.instance())
+                    && each.getValue().isAddition()
+                    && !list.contains(key)
                     && after.holdsAgentsValue(key)
-                    && !list.contains(key);
-            if (wanted
-                    && list.size() < Ledger.MAX_OWNED_KEYS
                     && bytes + bytes(key) <= Ledger.MAX_OWNED_BYTES
                     && (before.get(key) == null || (mayListExisting && isPermitted(rules, key, before)))) {
                 list.add(key);
@@ -36,11 +35,6 @@ final class OwnedList {
             }
         }
         return list;
-    }
-
-    /** Taints come first, since one that is left behind keeps pods off the node. */
-    private static Set<Key> inOrderOfNeed(NodeState node) {
-        return node.ledger().entries().descendingKeySet();
     }
 
     private static boolean stays(Key key, NodeState before, NodeState after) {

@@ -67,10 +67,10 @@ record Ownership(
      * annotation is damaged, or after a release that knows nothing of the list has run.
      */
     boolean hasLostEntry(NodeState node, Key key) {
-        return node.ledger().owned().contains(key)
-                && node.get(key) != null
-                && !own.containsKey(key)
+        return !own.containsKey(key)
                 && !outOfReach.containsKey(key)
-                && !others.containsKey(key);
+                && !others.containsKey(key)
+                && node.ledger().owned().contains(key)
+                && node.get(key) != null;
     }
 }

@@ -41,9 +41,11 @@ public final class Planner {
         do {
             diff = new Diff(rules, facts, state, ownership, restraints.held());
             diff.changes.forEach(change -> changes.merge(change.key(), change, Change::then));
-            settled =
-                    diff.changes.isEmpty() && diff.entries.equals(state.ledger().entries());
-            state = state.after(diff.changes, state.ledger().withEntries(diff.entries));
+            NodeState next = state.after(diff.changes, state.ledger().withEntries(diff.entries));
+            // Releases can also make room in a full ledger.
+            settled = Inputs.ofNode(rules, state).equals(Inputs.ofNode(rules, next))
+                    && (diff.changes.isEmpty() || !diff.problems.contains(PlanProblems.LEDGER_FULL));
+            state = next;
         } while (!settled && ++passes < MAX_PASSES);
         changes.values().removeIf(change -> Objects.equals(change.before(), change.after()));
 

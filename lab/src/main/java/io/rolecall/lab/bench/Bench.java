@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 
 /** Picks the benchmarks to run. */
 public final class Bench {
-    private static final List<String> SINGLE_AGENT = List.of("start", "drift", "scale", "rest", "size");
+    private static final List<String> SINGLE_AGENT = List.of("start", "stop", "drift", "scale", "rest", "size");
 
     private Bench() {}
 
@@ -27,6 +27,7 @@ public final class Bench {
                 case "start" -> onCluster(release -> new StartBench(release, first(numbers, 11)).run());
                 case "drift" -> onCluster(DriftBench::run);
                 case "scale" -> onCluster(release -> ScaleBench.run(release.cluster()));
+                case "stop" -> onCluster(StopBench::run);
                 case "rest" -> onCluster(release -> RestBench.run(release, Duration.ofMinutes(first(numbers, 20))));
                 case "soak" -> onCluster(release -> SoakBench.run(release, first(numbers, 20)));
                 case "fleet" ->
