@@ -16,7 +16,8 @@ public final class Main {
         // No flag is a date or a database, and picocli would look up a converter for each by reflection.
         System.setProperty("picocli.converters.excludes", "java\\.(sql|time).*");
         System.setProperty("picocli.disable.closures", "true");
-        // An agent that has lost a thread would look healthy and do nothing. Ending it gets it restarted.
+        // If a thread died, the agent would look healthy and do nothing. So the process ends, and the kubelet restarts
+        // it.
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
             try {
                 LoggerFactory.getLogger(Main.class).error("thread {} died", thread.getName(), failure);

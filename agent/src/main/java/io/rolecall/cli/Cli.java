@@ -24,7 +24,7 @@ public final class Cli {
     private Cli() {}
 
     public static int execute(Terminal terminal, String... arguments) {
-        // The agent's start does not pay for setting up the other commands.
+        // Setting up the other commands takes time, so it is skipped when starting the agent.
         boolean agent = arguments.length > 0 && arguments[0].equals("run");
         return (agent ? commandLine(terminal, List.of(new RunCommand(terminal))) : commandLine(terminal))
                 .execute(arguments);

@@ -25,7 +25,7 @@ import tools.jackson.databind.node.ObjectNode;
 record NodeStatus(
         String name, Set<String> roles, boolean gated, Optional<Boolean> agent, List<Problem> problems, State state) {
 
-    /** The first thing to look into. */
+    /** A node's state in a word. Where several apply, the first is shown. */
     enum State {
         NO_AGENT("no agent", Terminal.Style.BAD),
         PROBLEM("problem", Terminal.Style.BAD),

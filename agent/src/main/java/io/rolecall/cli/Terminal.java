@@ -41,7 +41,7 @@ public record Terminal(Environment environment, PrintWriter out, PrintWriter err
                 Terminal::isStandardOutputATerminal);
     }
 
-    /** The JDK's own test also wants standard input to be one, so Linux is asked first. */
+    /** The JDK's console also needs standard input to be a terminal, so /proc is asked first where there is one. */
     private static boolean isStandardOutputATerminal() {
         try {
             String target = Files.readSymbolicLink(Path.of("/proc/self/fd/1")).toString();

@@ -5,7 +5,7 @@ import io.rolecall.support.Durations;
 import java.time.Duration;
 import java.util.random.RandomGenerator;
 
-/** When to read a source again. Every node of an account draws on one API rate limit, so this is about restraint. */
+/** When to read a source again. All the nodes of an account share one API rate limit, so the intervals are long and spread out. */
 public record Schedule(CloudSettings settings, RandomGenerator random) {
     /** Tags are often added just after launch, so a machine this young is read more often. */
     private static final Duration YOUNG = Duration.ofMinutes(10);
@@ -19,8 +19,8 @@ public record Schedule(CloudSettings settings, RandomGenerator random) {
     private static final Backoff FIRST_API = new Backoff(Duration.ofSeconds(2), Duration.ofSeconds(40));
     private static final Backoff TOO_EARLY = new Backoff(Duration.ofSeconds(2), Duration.ofSeconds(20));
 
-    /** After this many tries, some six minutes' worth, a launch has turned into an outage. */
-    private static final int PATIENCE = 16;
+    /** After this many failures, which take about six minutes, the cause is an outage and not a busy launch, so the waits grow. */
+    private static final int FAILURES_BEFORE_OUTAGE = 16;
 
     private static final Backoff OUTAGE = new Backoff(Duration.ofMinutes(1), Duration.ofMinutes(5));
 
@@ -44,7 +44,7 @@ public record Schedule(CloudSettings settings, RandomGenerator random) {
         return Durations.jitter(Durations.min(settings.metadataRefresh(), WHILE_WARMING), JITTER, random);
     }
 
-    /** A node with no answer yet is holding its gate, and tries harder than one that has a last good answer. */
+    /** A node that has never had an answer is still gated, so it retries sooner than one that can use its last good answer. */
     Duration afterFailure(CloudException failure, int failures, boolean hasAnswer) {
         Duration interval = interval(failure.route());
         Duration minute = Duration.ofMinutes(1);
@@ -65,11 +65,11 @@ public record Schedule(CloudSettings settings, RandomGenerator random) {
             delay = new Backoff(Durations.min(interval, minute), Durations.max(interval, minute))
                     .delay(failures, random);
         } else {
-            delay = failures <= PATIENCE
+            delay = failures <= FAILURES_BEFORE_OUTAGE
                     ? FIRST_API.delay(failures, random)
-                    : OUTAGE.delay(failures - PATIENCE, random);
+                    : OUTAGE.delay(failures - FAILURES_BEFORE_OUTAGE, random);
         }
-        // Added rather than compared, so that nodes told the same Retry-After do not all come back together.
+        // The delay is added to Retry-After, so that nodes that were told the same time do not all come back together.
         return failure.retryAfter().plus(delay);
     }
 

@@ -148,7 +148,7 @@ final class RuleReader {
         return List.copyOf(globs);
     }
 
-    /** Such a rule would work only for as long as the state annotation remembers the label. */
+    /** A rule that reads a label which another removes would work only while the state annotation remembered that label. */
     private void refuseReadingWhatIsRemoved(List<Rule> rules) {
         Map<String, Rule> removers = new HashMap<>();
         for (Rule rule : rules) {

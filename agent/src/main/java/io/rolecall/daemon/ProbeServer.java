@@ -77,7 +77,8 @@ final class ProbeServer {
     private static HttpServer bind(InetSocketAddress address) throws InterruptedException {
         for (boolean first = true; ; first = false) {
             try {
-                // A server that fails to bind keeps its socket, so a plain one tries the port first.
+                // An HttpServer that fails to bind leaks its socket, so the port is first tried with a plain
+                // ServerSocket.
                 new ServerSocket(address.getPort(), 0, address.getAddress()).close();
                 return HttpServer.create(address, 0);
             } catch (IOException e) {

@@ -111,7 +111,7 @@ public final class NodeDocument {
         return spec.path("unschedulable").booleanValue(false);
     }
 
-    /** Versions are decimal numbers, so the longer is the greater. */
+    /** Compares resource versions as decimal numbers, without parsing them: a longer one is greater. */
     public boolean isOlderThan(NodeDocument other) {
         return Comparator.comparingInt(String::length)
                         .thenComparing(Comparator.naturalOrder())

@@ -91,7 +91,7 @@ public final class NodePatch {
         return this;
     }
 
-    /** Taints are one atomic list, so the whole of it is sent, with the others' exactly as they came. */
+    /** A patch can only replace the whole list of taints, so other writers' taints are sent back exactly as they came. */
     private static void replaceTaints(NodeDocument node, Map<Key.Taint, Change> changes, ArrayNode list) {
         for (JsonNode taint : node.taints()) {
             Change change = NodeDocument.keyOf(taint).map(changes::remove).orElse(null);

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** Exponential backoff with a cap. Each delay is drawn from the upper half of its step, which keeps a fleet apart. */
+/** Exponential backoff with a cap. Each delay is drawn from the upper half of its step, so that agents that failed together do not retry together. */
 public record Backoff(Duration first, Duration cap) {
     private static final Duration LONGEST_RETRY_AFTER = Duration.ofMinutes(30);
 

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Two IAM actions that give the same tags. Roles tend to have one or the other, so the one that works is kept. */
+/** Two IAM actions that give the same tags. An IAM role tends to allow only one, so whichever last worked is tried first. */
 final class AlternativeActions {
     private static final int MAX_PAGES = 50;
 

@@ -63,7 +63,7 @@ final class AwsCredentialSource implements AwsCredentialsProvider {
         return cached;
     }
 
-    /** After a refusal, in case the cure is a different role. */
+    /** Drops the cached credentials after a failure, since the operator may fix it by attaching another IAM role. */
     void forget() {
         cached = null;
     }

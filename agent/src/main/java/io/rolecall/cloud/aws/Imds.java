@@ -44,7 +44,7 @@ final class Imds {
     Machine machine() throws CloudException {
         JsonNode document = get(DOCUMENT).flatMap(Json::parseObject).orElseGet(Json::object);
         String instanceId = Json.text(document, "instanceId");
-        // The region becomes part of a host name.
+        // The region is checked because it becomes part of the API's host name.
         if (instanceId.isEmpty() || !Json.text(document, "region").matches("[a-z0-9-]{1,40}")) {
             throw CloudException.malformed(Route.METADATA, NAME, "an instance identity document");
         }
@@ -154,7 +154,7 @@ final class Imds {
         return client;
     }
 
-    /** Names each failure before the SDK can blur it. Only a 404 or 401 to a read gets through. */
+    /** Turns each failure into a clear message, which the SDK would not give. The SDK sees only a 404 or 401 to a read. */
     private Transport.Response send(Transport.Request request) throws CloudException {
         boolean forToken = request.method().equals("PUT");
         Transport.Response response;

@@ -13,7 +13,7 @@ import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.regions.Region;
 
-/** Builds service clients that discover nothing for themselves, and leave retrying to the {@link Schedule}. */
+/** Builds service clients that never look up their own region or credentials, and leave retrying to the {@link Schedule}. */
 record SdkClients(String region, Environment environment, Transport transport) {
 
     <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C> C build(

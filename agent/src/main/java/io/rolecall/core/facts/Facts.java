@@ -88,7 +88,7 @@ public record Facts(
         return new Facts(cloud, machine, warming, tags, group, reading);
     }
 
-    /** These facts after a failure to read a source. A last good answer stays. */
+    /** These facts after a failure to read a source. If the source has answered before, that answer is kept. */
     public Facts afterFailure(Source source, String reason) {
         if (reading(source).known().isPresent()) {
             return this;

@@ -9,7 +9,7 @@ public sealed interface Reading<T> {
     /** A value, and the API that gave it. */
     record Known<T>(T value, String origin) implements Reading<T> {}
 
-    /** No value. It is {@code pending} until the first attempt ends, and only then worth reporting. */
+    /** No value. It is {@code pending}, and so not yet a problem, until the first attempt to read it has ended. */
     record Unknown<T>(Source source, String reason, boolean pending) implements Reading<T> {}
 
     static <T> Reading<T> pending(Source source) {

@@ -90,7 +90,8 @@ final class Diff {
         Key key = claim.key();
         String target = claim.target(NodeState.original(current, entry));
         Ledger.Entry next = new Ledger.Entry(claim.rule(), target, previous(claim, entry, current), rules.instance());
-        // A key that a rule won from another is recorded even if unchanged, or the loser would take it in an outage.
+        // When two rules disagree, the winner's value is recorded even if the Node already had it. Otherwise the other
+        // rule would set its value whenever an outage left the winner undecided.
         boolean recorded = !Objects.equals(target, next.previous()) || contested.contains(key);
         int growth = (recorded ? next.bytes(key) : 0) - (entry == null ? 0 : entry.bytes(key));
         boolean fits = growth <= 0 || ledgerBytes + growth <= Ledger.MAX_ENTRY_BYTES;

@@ -11,7 +11,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** The values that rules read. Labels appear as they were before the agent's changes, so no rule feeds itself. */
+/** The values that rules read. Labels appear as they were before the agent's changes, so that a rule cannot depend on its own result. */
 record Inputs(Facts facts, NodeState node) {
 
     Reading<Optional<String>> read(Variable variable) {

@@ -13,14 +13,14 @@ import java.util.Set;
 /** The three-valued result of testing conditions. */
 sealed interface Match {
 
-    /** They hold, because of these values. */
+    /** The conditions hold, and these are the values that met them. */
     record Yes(List<String> evidence) implements Match {}
 
     record No(String reason, Optional<Variable> absent) implements Match {}
 
     record Maybe(Verdict.Undecided undecided) implements Match {}
 
-    /** One entry that is known not to hold settles it, whatever else is unknown. */
+    /** Whether all the conditions hold. One that is known to be false gives No, even if others cannot be read. */
     static Match all(String rule, List<Condition> conditions, Inputs inputs, GrantedRoles roles) {
         List<String> evidence = new ArrayList<>();
         Verdict.Undecided doubt = null;

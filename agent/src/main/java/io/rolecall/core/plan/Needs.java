@@ -28,7 +28,7 @@ public final class Needs {
         Facts nothing = Facts.unread(facts.cloud());
         Set<Source> needed = missing(rules, nothing, node);
         if (needed.isEmpty()) {
-            // A change of labels can end the need for the cloud while the gate still waits to hear of a warm pool.
+            // After a change of labels no rule may need the cloud, but the gate still depends on the warm-pool state.
             boolean gateWaits = facts.machine().known().isPresent()
                     && facts.warming().known().orElse(true);
             return gateWaits ? EnumSet.of(Source.METADATA, Source.WARM_POOL) : needed;
@@ -72,7 +72,7 @@ public final class Needs {
                         .anyMatch(convention -> convention.target(name, cloud).isPresent());
     }
 
-    /** A role that it reads may have come from a label. */
+    /** A rule that reads roles counts as reading labels, since an earlier rule may have made a role of one. */
     private static boolean ignoresLabels(Rule rule) {
         return rule.variables().stream().noneMatch(read -> read.scope() == Variable.Scope.NODE_LABELS)
                 && Stream.concat(rule.when().stream(), rule.unless().stream())

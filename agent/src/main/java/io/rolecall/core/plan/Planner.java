@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** The one calculation behind {@code run}, {@code plan} and {@code cleanup}. It is a pure function. */
+/** Works out what to change on a Node. It is a pure function, which {@code run}, {@code plan} and {@code cleanup} share. */
 public final class Planner {
     private static final int MAX_PASSES = 4;
 
@@ -33,7 +33,8 @@ public final class Planner {
         Ownership ownership = Ownership.of(rules, node);
         NodeState state = ownership.view(node);
 
-        // A repair can alter what a rule reads. Planning again on the result keeps that within the one write.
+        // A change can alter a label that a rule reads. Planning again on the result puts the follow-up in the same
+        // write.
         NavigableMap<Key, Change> changes = new TreeMap<>();
         Diff diff;
         int passes = 0;

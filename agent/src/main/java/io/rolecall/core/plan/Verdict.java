@@ -15,11 +15,11 @@ public sealed interface Verdict {
 
     record Fired(String rule, List<Claim> claims) implements Verdict {}
 
-    /** The rule does not apply. {@code absent} is the value that it looked for in vain, if that is why. */
+    /** The rule does not apply. If that is because a value is absent, {@code absent} names the value. */
     record Skipped(String rule, String reason, Optional<Variable> absent) implements Verdict {}
 
     /**
-     * There is no telling what the rule asks for.
+     * What the rule asks for cannot be worked out, since an input is unknown or invalid.
      *
      * @param missing the sources that would help to decide it
      * @param pending whether it only waits for a first answer, which is no problem yet

@@ -21,7 +21,7 @@ public record Glob(String pattern) {
         return globs.stream().map(glob -> Text.quote(glob.pattern)).collect(joining(" or "));
     }
 
-    /** Backs up only to the last star, so no text can make it slow, as it can a regular expression. */
+    /** Backtracks only to the last star, so unlike a regular expression it cannot take exponential time. */
     public boolean matches(String text) {
         int inPattern = 0;
         int inText = 0;
