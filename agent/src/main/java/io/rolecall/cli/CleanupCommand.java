@@ -2,6 +2,7 @@ package io.rolecall.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import io.rolecall.core.node.Change;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.plan.Plan;
@@ -108,6 +109,7 @@ final class CleanupCommand extends Subcommand {
             }
             if (outcome instanceof Outcome.Applied) {
                 show(name, plan);
+                noteRemovalsOutsidePermit(name, plan, bounds);
                 return whatRemains(plan);
             }
         }
@@ -122,6 +124,19 @@ final class CleanupCommand extends Subcommand {
                                         change.after() == null ? Terminal.Style.BAD : Terminal.Style.NOTICE,
                                         change.summary())));
         plan.problems().forEach(problem -> terminal.say(name + ": " + problem.describe()));
+    }
+
+    /** These rest on the owned list alone, which nothing guards once the chart's policies have been removed. */
+    private void noteRemovalsOutsidePermit(String name, Plan plan, RuleSet bounds) {
+        List<String> keys = plan.changes().stream()
+                .map(Change::key)
+                .filter(key ->
+                        !bounds.gate().is(key) && bounds.permit().refusal(key).isPresent())
+                .map(Key::id)
+                .toList();
+        if (!keys.isEmpty()) {
+            terminal.say(name + ": outside permit, but on the owned list: " + String.join(", ", keys));
+        }
     }
 
     private static Optional<String> whatRemains(Plan plan) {

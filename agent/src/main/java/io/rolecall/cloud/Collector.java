@@ -53,7 +53,7 @@ public final class Collector {
     private Instant assumedLaunch;
     private boolean gated;
 
-    /** When to read again whatever this round reads from the metadata service, once the round has read some. */
+    /** The time of the next read, which all the metadata sources that one call of {@link #readDue} reads have in common. */
     private @Nullable Instant nextMetadataRound;
 
     public Collector(Cloud cloud, CloudReader reader, Schedule schedule, InstantSource clock) {

@@ -12,7 +12,12 @@ final class FailureStreak {
     /** A different kind of trouble replaces the reported one once it has come this many times in a row. */
     private static final int LASTING = 5;
 
+    /** Another wording of the same kind of trouble does so once it has come this many times in a row, which takes minutes. */
+    private static final int SETTLED = 15;
+
     private final Instant since;
+    private String lastReason = "";
+    private int sameReasons;
     private final Set<String> troublesSeen = new HashSet<>();
     private CloudException reported;
     private String lastTrouble = "";
@@ -29,9 +34,11 @@ final class FailureStreak {
         count++;
         repeats = trouble.equals(lastTrouble) ? repeats + 1 : 1;
         lastTrouble = trouble;
+        sameReasons = failure.reason().equals(lastReason) ? sameReasons + 1 : 1;
+        lastReason = failure.reason();
         // A new refusal tells the operator what to put right, so it is reported at once.
         boolean newRefusal = troublesSeen.add(trouble) && failure.kind() == CloudException.Kind.REFUSED;
-        if (newRefusal || (repeats >= LASTING && !trouble.equals(trouble(reported)))) {
+        if (newRefusal || sameReasons >= SETTLED || (repeats >= LASTING && !trouble.equals(trouble(reported)))) {
             reported = failure;
         }
     }

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Remembers what admission has refused on one Node, and holds that back for a time that grows with each refusal. */
 final class AdmissionRefusalTracker {
@@ -34,8 +35,7 @@ final class AdmissionRefusalTracker {
     }
 
     /**
-     * Starts or extends a hold. A refusal that is already known keeps its first wording, since a webhook's message may
-     * differ from one request to the next, and each new wording would be a write.
+     * Starts or extends a hold.
      */
     void hold(RefusalInvestigation.Findings findings, boolean gated, Instant now) {
         Map<Key, Problem> keys = Map.of();
@@ -44,21 +44,29 @@ final class AdmissionRefusalTracker {
         switch (findings) {
             case RefusalInvestigation.Findings.Keys found -> keys = found.problems();
             case RefusalInvestigation.Findings.OwnedList found ->
-                listing = Optional.of(refusedListing.orElse(found.problem()));
+                listing = Optional.of(steadied(refusedListing.orElse(null), found.problem()));
             case RefusalInvestigation.Findings.WholePatch found ->
-                whole = Optional.of(refusedWhole.orElse(found.problem()));
+                whole = Optional.of(steadied(refusedWhole.orElse(null), found.problem()));
         }
         // During a hold the patch left out what was refused before, so the findings say nothing about that.
         if (!isHolding(now)) {
             refusedKeys.keySet().retainAll(keys.keySet());
             refusedListing = Optional.empty();
         }
-        keys.forEach(refusedKeys::putIfAbsent);
+        keys.forEach((key, problem) -> refusedKeys.put(key, steadied(refusedKeys.get(key), problem)));
         refusedListing = listing.isPresent() ? listing : refusedListing;
         refusedWhole = whole;
         triedGateAlone = false;
         Backoff backoff = whole.isPresent() ? FOR_WHOLE_PATCH : gated ? WHILE_GATED : BACKOFF;
         holdUntil = now.plus(backoff.delay(++refusalsInARow, random));
+    }
+
+    /**
+     * A refusal keeps its first wording for as long as its remedy is the same. A webhook's message may differ from one
+     * request to the next, and each new wording would be a write.
+     */
+    private static Problem steadied(@Nullable Problem earlier, Problem latest) {
+        return earlier != null && RefusalCause.haveSameRemedy(earlier, latest) ? earlier : latest;
     }
 
     /** Notes that a pass had nothing to write. If nothing was held back from it, the refusals are over. */

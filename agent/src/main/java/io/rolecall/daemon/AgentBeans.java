@@ -32,7 +32,7 @@ final class AgentBeans {
         return new Signal();
     }
 
-    /** The agent has nowhere but its Node to record that its policy is missing. */
+    /** Adds the policy check's problems to the facts, so that they are stored on the Node. */
     @Singleton
     FactSource facts(CloudPoller cloud, AdmissionPolicyCheck policyCheck, RuleSet rules) {
         return node -> cloud.observe(node).with(policyCheck.problems(node.state(), rules.instance()));

@@ -10,8 +10,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 
 /**
- * The first read of the cloud, begun before the Micronaut context is built. The cloud has the longest way to its first
- * answer, and this head start was measured to take about 20 ms off the agent's start.
+ * The first read of the cloud, begun before the Micronaut context is built. Reading the cloud is a slow part of the
+ * start, and this head start was measured to take about 20 ms off the agent's start.
  */
 final class EarlyCloudRead {
     /** The collector, which the {@link CloudPoller} carries on with, and what it has tried so far. */

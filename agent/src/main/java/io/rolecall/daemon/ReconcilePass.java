@@ -35,14 +35,14 @@ final class ReconcilePass {
     private final NodeStore nodes;
     private final Metrics metrics;
     private final NodeMemory memory;
-    private final NodeMemory.Registration learnt;
+    private final NodeMemory.Registration registration;
     private final NodeDocument node;
-    private final FactSource.Snapshot known;
+    private final FactSource.Snapshot snapshot;
 
     /** The time on the steady clock. */
     private final Instant now;
 
-    /** The time as it compares with the Node's creation, which is what the gate's timeout counts from. */
+    /** The Node's creation time plus its age. The gate's deadline is compared with this. */
     private final Instant clusterTime;
 
     ReconcilePass(
@@ -51,7 +51,7 @@ final class ReconcilePass {
             Metrics metrics,
             NodeMemory memory,
             NodeDocument node,
-            FactSource.Snapshot known,
+            FactSource.Snapshot snapshot,
             Instant now) {
         this.rules = settings.rules();
         this.dryRun = settings.dryRun();
@@ -59,9 +59,9 @@ final class ReconcilePass {
         this.metrics = metrics;
         this.memory = memory;
         this.node = node;
-        this.known = known;
+        this.snapshot = snapshot;
         this.now = now;
-        learnt = memory.registrationOf(node);
+        registration = memory.registrationOf(node);
         clusterTime = node.state().created().plus(memory.age.since(node.state().created()));
     }
 
@@ -70,64 +70,63 @@ final class ReconcilePass {
             updateCondition("waiting for the cloud's first answer");
             return new NextPass.OnChange(Optional.empty());
         }
-        learnt.planned = known.facts();
+        registration.planned = snapshot.facts();
         Plan plan = plan(Set.of());
         Optional<NodePatch> patch =
-                NodePatch.of(node, plan).filter(_ -> !plan.changes().isEmpty() || !learnt.fights.holdsState(now));
-        Optional<Problem> refusedWhole = patch.flatMap(_ -> learnt.refusals.wholePatchRefusal(now));
+                NodePatch.of(node, plan).filter(_ -> !plan.changes().isEmpty() || !registration.fights.holdsState(now));
+        Optional<Problem> refusedWhole = patch.flatMap(_ -> registration.refusals.wholePatchRefusal(now));
 
         if (dryRun) {
-            ChangeLog.wouldApply(plan.changes(), learnt.previewed);
-            learnt.previewed = plan.changes();
+            ChangeLog.wouldApply(plan.changes(), registration.previewed);
+            registration.previewed = plan.changes();
         } else if (patch.isEmpty()) {
-            learnt.refusals.nothingLeftToWrite(now);
+            registration.refusals.nothingLeftToWrite(now);
         } else if (refusedWhole.isEmpty()) {
             return write(plan, patch.get());
-        } else if (learnt.refusals.mayTryGateAlone()) {
+        } else if (registration.refusals.mayTryGateAlone()) {
             List<Change> lifts = gateLiftsWithoutTheRest(plan);
             if (!lifts.isEmpty()) {
                 return liftGateAlone(lifts);
             }
         }
-        learnt.conflictsInARow = 0;
+        registration.conflictsInARow = 0;
         return new NextPass.OnChange(report(plan, refusedWhole))
-                .orAt(learnt.fights.nextChange(now))
-                .orAt(learnt.refusals.nextChange(now))
+                .orAt(registration.fights.nextChange(now))
+                .orAt(registration.refusals.nextChange(now))
                 .orAt(gateDeadline());
     }
 
     /** The first plan waits for the cloud's first answer or failure, so that a new Node takes one write and not two. */
     private boolean awaitsFirstAnswer() {
-        Facts facts = known.facts();
-        boolean first = learnt.planned == null || !learnt.planned.cloud().equals(facts.cloud());
+        Facts facts = snapshot.facts();
+        boolean first =
+                registration.planned == null || !registration.planned.cloud().equals(facts.cloud());
         return first
                 && Needs.of(rules, facts, node.state()).stream()
                         .anyMatch(source -> facts.reading(source).isPending());
     }
 
     private Plan plan(Set<Key> alsoHeld) {
-        Restraints restraints = learnt.fights
+        Restraints restraints = registration
+                .fights
                 .restraints(now)
-                .and(learnt.refusals.restraints(now))
-                .and(new Restraints(alsoHeld, known.problems()));
-        return Planner.plan(rules, known.facts(), node.state(), clusterTime, restraints);
+                .and(registration.refusals.restraints(now))
+                .and(new Restraints(alsoHeld, snapshot.problems()));
+        return Planner.plan(rules, snapshot.facts(), node.state(), clusterTime, restraints);
     }
 
     private NextPass write(Plan plan, NodePatch patch) throws ApiException {
-        if (learnt.conflictsInARow < LASTING_CONFLICTS) {
+        if (registration.conflictsInARow < LASTING_CONFLICTS) {
             updateCondition("the Node is being patched");
         }
         switch (send(patch, plan.changes())) {
             case Outcome.Applied applied -> {
-                learnt.conflictsInARow = 0;
-                learnt.fights.applied(plan, node, applied.node(), now);
+                registration.conflictsInARow = 0;
+                registration.fights.applied(plan, node, applied.node(), now);
             }
-            case Outcome.Denied denial ->
-                new RefusalInvestigation(nodes, node, plan)
-                        .explain(denial)
-                        .ifPresent(findings -> learnt.refusals.hold(findings, isGated(), now));
+            case Outcome.Denied denial -> investigate(plan, denial);
             case Outcome.Conflict _ -> {
-                if (++learnt.conflictsInARow >= LASTING_CONFLICTS) {
+                if (++registration.conflictsInARow >= LASTING_CONFLICTS) {
                     // The next pass comes soon in any case, and sends any Event that is still owed.
                     Optional<Instant> _ = report(plan, Optional.of(ALWAYS_CONFLICTS));
                 }
@@ -135,6 +134,16 @@ final class ReconcilePass {
             case Outcome.Gone _ -> {}
         }
         return new NextPass.AtOnce();
+    }
+
+    private void investigate(Plan plan, Outcome.Denied denial) throws ApiException {
+        Optional<RefusalInvestigation.Findings> findings = new RefusalInvestigation(nodes, node, plan).explain(denial);
+        memory.copyIsStale = findings.isEmpty();
+        if (findings.isEmpty() && ++registration.conflictsInARow >= LASTING_CONFLICTS) {
+            // The Node changes faster than the dry runs can find the cause, so the refusal is reported as it came.
+            findings = Optional.of(RefusalInvestigation.wholePatch(denial));
+        }
+        findings.ifPresent(found -> registration.refusals.hold(found, isGated(), now));
     }
 
     /** The lifting of the gate, if it is due even though none of the plan's other changes can be made. */
@@ -150,7 +159,7 @@ final class ReconcilePass {
 
     private NextPass liftGateAlone(List<Change> lifts) throws ApiException {
         if (!isOutOfDate(send(NodePatch.of(node, lifts), lifts))) {
-            learnt.refusals.triedGateAlone();
+            registration.refusals.triedGateAlone();
         }
         return new NextPass.AtOnce();
     }
@@ -182,19 +191,19 @@ final class ReconcilePass {
      * @return when to try again, if an Event could not be sent
      */
     private Optional<Instant> report(Plan plan, Optional<Problem> unwritable) {
-        // These two problems are about writes to the Node failing, so they are reported but not stored on it.
+        // Some problems are about writes to the Node failing, so they are reported but not stored on it.
         Set<Problem> problems = new LinkedHashSet<>(plan.problems());
         unwritable.ifPresent(problems::add);
-        learnt.fights.fightOverState(now).ifPresent(problems::add);
+        registration.fights.fightOverState(now).ifPresent(problems::add);
 
-        learnt.problems.update(problems);
+        registration.problems.update(problems);
         memory.updateCondition(_ -> new NodeCondition(
                 unwritable.map(Problem::message).or(plan::unsettled),
                 isGated(),
                 problems.size(),
                 plan.undecided(),
                 plan.withheld().size()));
-        return dryRun ? Optional.empty() : learnt.problems.sendEvents(nodes, node, now);
+        return dryRun ? Optional.empty() : registration.problems.sendEvents(nodes, node, now);
     }
 
     private void updateCondition(String unsettled) {

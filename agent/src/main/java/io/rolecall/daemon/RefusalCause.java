@@ -57,6 +57,11 @@ final class RefusalCause {
                         + knownCause(denial).orElse("give the policy this agent's permit"));
     }
 
+    /** Each of these problems ends in a semicolon and its remedy. */
+    static boolean haveSameRemedy(Problem one, Problem other) {
+        return other.message().endsWith(one.message().substring(one.message().lastIndexOf(';') + 1));
+    }
+
     private static Optional<String> knownCause(Outcome.Denied denial) {
         String message = denial.message();
         if (isRbac(denial)) {

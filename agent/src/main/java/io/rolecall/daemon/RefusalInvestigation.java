@@ -30,23 +30,30 @@ record RefusalInvestigation(NodeStore nodes, NodeDocument node, Plan plan) {
         record WholePatch(Problem problem) implements Findings {}
     }
 
-    /** Empty if the Node changed meanwhile, so that the dry runs showed nothing. */
+    /** Empty if the Node changed before the dry runs had shown anything. */
     Optional<Findings> explain(Outcome.Denied denial) throws ApiException {
         Outcome ofNothing = nodes.dryRun(NodePatch.of(node, List.<Change>of()));
         if (ofNothing instanceof Outcome.Denied denialOfNothing) {
             return Optional.of(new Findings.WholePatch(RefusalCause.ofWholePatch(denialOfNothing, true)));
         }
         Map<Key, Problem> found = new TreeMap<>();
-        if (!(ofNothing instanceof Outcome.Applied) || !bisect(plan.changes(), found)) {
-            return Optional.empty();
-        }
+        boolean complete = ofNothing instanceof Outcome.Applied && bisect(plan.changes(), found);
+        // Even some of the refused keys are progress: the next patch leaves them out, and finds the others.
         if (!found.isEmpty()) {
             return Optional.of(new Findings.Keys(found));
         }
-        return Optional.of(
-                isAcceptedWithoutListingExistingKeys()
-                        ? new Findings.OwnedList(RefusalCause.ofOwnedList(denial))
-                        : new Findings.WholePatch(RefusalCause.ofWholePatch(denial, false)));
+        if (!complete) {
+            return Optional.empty();
+        }
+        return switch (withoutListingExistingKeys(denial)) {
+            case Outcome.Applied _ -> Optional.of(new Findings.OwnedList(RefusalCause.ofOwnedList(denial)));
+            case Outcome.Denied _ -> Optional.of(wholePatch(denial));
+            case Outcome.Conflict _, Outcome.Gone _ -> Optional.empty();
+        };
+    }
+
+    static Findings wholePatch(Outcome.Denied denial) {
+        return new Findings.WholePatch(RefusalCause.ofWholePatch(denial, false));
     }
 
     /** Halves a refused set of changes until single ones are left. It tells whether every dry run gave a verdict. */
@@ -75,15 +82,16 @@ record RefusalInvestigation(NodeStore nodes, NodeDocument node, Plan plan) {
         };
     }
 
-    private boolean isAcceptedWithoutListingExistingKeys() throws ApiException {
+    /** What admission says of the patch if no key that was already on the Node joins the owned list. */
+    private Outcome withoutListingExistingKeys(Outcome.Denied asItWas) throws ApiException {
         NodeState before = node.state();
         NavigableSet<Key> owned = new TreeSet<>(plan.ledger().owned());
         if (!owned.removeIf(
                 key -> before.get(key) != null && !before.ledger().owned().contains(key))) {
-            return false;
+            return asItWas;
         }
         Optional<NodePatch> rest =
                 NodePatch.of(node, plan.withLedger(plan.ledger().withOwned(owned)));
-        return rest.isEmpty() || nodes.dryRun(rest.get()) instanceof Outcome.Applied;
+        return rest.isEmpty() ? new Outcome.Applied(node) : nodes.dryRun(rest.get());
     }
 }

@@ -116,9 +116,8 @@ final class WatchedNode implements NodeStore, Nodes.Watcher {
         Optional<NodeDocument> before = current();
         Nodes.Listing listing = nodes.find(options.nodeName());
         synchronized (this) {
-            // After a restore of etcd the true version is lower than the copy's, so a read replaces the copy whatever
-            // its
-            // version. But if an event arrived during the read, the newer of the two wins.
+            // After a restore of etcd the true version is lower than the copy's, so a read always replaces the copy.
+            // But if an event arrived during the read, the newer of the two wins.
             if (current().equals(before)) {
                 replace(listing.node().orElse(null));
             } else {

@@ -9,10 +9,10 @@ import java.time.Instant;
  */
 public final class AgeTracker {
     private final Clocks clocks;
-    private Instant birth = Instant.MIN;
+    private Instant tracked = Instant.MIN;
 
-    /** The moment of the birth on the steady clock, at the latest. */
-    private Instant steadyBirth = Instant.MAX;
+    /** When the tracked timestamp was first seen, on the steady clock. The thing is at least as old as that. */
+    private Instant firstSeen = Instant.MIN;
 
     public AgeTracker(Clocks clocks) {
         this.clocks = clocks;
@@ -21,12 +21,11 @@ public final class AgeTracker {
     /** The time since the timestamp. A different timestamp from the last one starts the tracking afresh. */
     public Duration since(Instant timestamp) {
         Instant now = clocks.steady().instant();
-        Duration byWall = Duration.between(timestamp, clocks.wall().instant());
-        Instant estimate = now.minus(Durations.max(byWall, Duration.ZERO));
-        if (!timestamp.equals(birth) || estimate.isBefore(steadyBirth)) {
-            birth = timestamp;
-            steadyBirth = estimate;
+        if (!timestamp.equals(tracked)) {
+            tracked = timestamp;
+            firstSeen = now;
         }
-        return Duration.between(steadyBirth, now);
+        // No earlier reading of the wall clock is kept, since a step usually means that it was wrong before.
+        return Durations.max(Duration.between(timestamp, clocks.wall().instant()), Duration.between(firstSeen, now));
     }
 }

@@ -16,7 +16,7 @@ public record Clocks(InstantSource wall, InstantSource steady) {
         return new Clocks(InstantSource.system(), () -> origin.plusNanos(System.nanoTime() - originNanos));
     }
 
-    /** One clock in both parts, which suits a simulated one. */
+    /** Uses one clock as both the wall clock and the steady clock, as a simulation may. */
     public static Clocks of(InstantSource clock) {
         return new Clocks(clock, clock);
     }

@@ -124,4 +124,33 @@ class RefusalsTest {
         assertThat(conditions).hasSize(4999);
         assertThat(agent.nodes.state("n4999").roles()).containsExactly("n4999");
     }
+
+    @Test
+    void aRefusalWithANewCauseReplacesTheOldOne() {
+        SimulatedAgent agent = new SimulatedAgent(MANY_ROLES);
+        agent.nodes.admission = _ -> Optional.of("User \"x\" cannot patch resource \"nodes\"");
+        agent.wake();
+
+        agent.nodes.admission =
+                after -> refuseIf(after.path("metadata").has("annotations"), "metadata.annotations: Too long");
+        agent.runFor(Duration.ofMinutes(1));
+
+        assertThat(agent.health.unready()).get().asString().contains("annotations are too full");
+    }
+
+    @Test
+    void aRefusalIsReportedAndTheGateTimesOutEvenIfTheNodeChangesDuringEveryInvestigation() {
+        SimulatedAgent agent = new SimulatedAgent("gate: {timeout: 1m}\n" + MANY_ROLES);
+        agent.nodes.admission = after -> {
+            if (has(after, "r0")) {
+                agent.nodes.label(SimulatedAgent.NODE, "busy", "x");
+            }
+            return refuseIf(has(after, "r0"), "not that one");
+        };
+
+        agent.runFor(Duration.ofMinutes(2));
+
+        assertThat(agent.nodes.warnings).singleElement().asString().contains("not that one");
+        assertThat(agent.isGated()).isFalse();
+    }
 }

@@ -61,7 +61,7 @@ final class Diff {
         entries = new TreeMap<>(node.ledger().entries());
         ownership.merge(entries).forEach((key, entry) -> ledgerBytes += entry.bytes(key));
 
-        wanted.claims().values().forEach(this::meet);
+        wanted.claims().values().forEach(this::apply);
         if (node.ledger().newer()) {
             problems.add(Problem.NEWER_STATE);
             return;
@@ -74,19 +74,19 @@ final class Diff {
         unreleased.forEach((key, entry) -> problems.add(PlanProblems.unreleased(key, entry)));
     }
 
-    private void meet(Claim claim) {
+    private void apply(Claim claim) {
         Key key = claim.key();
         Ledger.Entry theirs = ownership.others().get(key);
         Ledger.Entry entry = entries.get(key);
         String current = node.get(key);
         if (theirs != null) {
-            meetBeside(theirs, claim, current);
+            applyToOtherInstancesKey(theirs, claim, current);
         } else if (entry == null || !Objects.equals(entry.value(), current) || !openClaims.protects(entry, claim)) {
-            meetAndRecord(claim, entry, current);
+            applyAndRecord(claim, entry, current);
         }
     }
 
-    private void meetAndRecord(Claim claim, Ledger.@Nullable Entry entry, @Nullable String current) {
+    private void applyAndRecord(Claim claim, Ledger.@Nullable Entry entry, @Nullable String current) {
         Key key = claim.key();
         String target = claim.target(NodeState.original(current, entry));
         Ledger.Entry next = new Ledger.Entry(claim.rule(), target, previous(claim, entry, current), rules.instance());
@@ -112,7 +112,7 @@ final class Diff {
     }
 
     /** A key that another instance has on record is changed only to the value that this other instance gave it. */
-    private void meetBeside(Ledger.Entry theirs, Claim claim, @Nullable String current) {
+    private void applyToOtherInstancesKey(Ledger.Entry theirs, Claim claim, @Nullable String current) {
         String target = claim.target(theirs.value());
         if (Objects.equals(current, claim.target(current))) {
             return;
@@ -139,8 +139,8 @@ final class Diff {
                     claim.kind() == Claim.Kind.PRESENT && !claim.value().equals(current);
             return ownership.hasLostEntry(node, claim.key()) && !anothersValue ? null : current;
         }
-        // Undoing drift from an exact value keeps what the agent first found. A role or a removal makes no demand on
-        // the value, so it takes a value that someone else has set since as the one to restore.
+        // For an exact value, the one that was first found is restored, whatever others have set since. For a role or a
+        // removal, it is the value that someone else set most recently.
         return claim.kind() == Claim.Kind.EXACT ? entry.previous() : NodeState.original(current, entry);
     }
 

@@ -8,6 +8,7 @@ import io.rolecall.core.rules.Rule;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.Variable;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -25,14 +26,18 @@ record Inputs(Facts facts, NodeState node) {
     }
 
     /** All that the rules' verdicts take from a Node's labels. While this stays equal, they need not be decided again. */
-    record OfNode(Map<String, Optional<String>> labelsRead, boolean controlPlane) {}
+    record OfNode(Map<String, List<Optional<String>>> labelsRead, boolean controlPlane) {}
 
     static OfNode ofNode(RuleSet rules, NodeState node) {
-        Map<String, Optional<String>> labels = new HashMap<>();
+        Map<String, List<Optional<String>>> labels = new HashMap<>();
         for (Rule rule : rules.rules()) {
             for (Variable read : rule.variables()) {
                 if (read.scope() == Variable.Scope.NODE_LABELS) {
-                    labels.put(read.name(), Optional.ofNullable(node.original(new Key.Label(read.name()))));
+                    // Rules read this instance's labels as they were before its changes, and any other as it is now.
+                    Key key = new Key.Label(read.name());
+                    labels.put(
+                            read.name(),
+                            List.of(Optional.ofNullable(node.original(key)), Optional.ofNullable(node.get(key))));
                 }
             }
         }

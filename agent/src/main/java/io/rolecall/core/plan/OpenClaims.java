@@ -34,7 +34,8 @@ final class OpenClaims {
                 || undecidedKeyNames.contains(claim.key().name())) {
             return true;
         }
-        // The entry's rule may be undecided under a new name, so the name alone does not settle it.
+        // The rule that set this key may have been renamed, so the value also stays if a later undecided rule could set
+        // it.
         return !undecidedRules.isEmpty() && !entry.rule().equals(claim.rule()) && mightBeOverruled(claim);
     }
 

@@ -49,7 +49,7 @@ record Ownership(
         return Objects.equals(node.get(key), entry.value()) && !Objects.equals(entry.value(), entry.previous());
     }
 
-    /** The Node as this instance's rules see it. An entry that it may not act on has no say over what they read. */
+    /** The Node with only the entries that this instance may act on, so that its rules read any other key as it is. */
     NodeState view(NodeState node) {
         return node.after(List.of(), node.ledger().withEntries(own));
     }

@@ -29,7 +29,7 @@ public record Plan(
         return verdicts.stream().filter(Verdict.Undecided.class::isInstance).count();
     }
 
-    /** The same as {@link #unreleased}, for callers that know it by this name. No key is really forgotten. */
+    /** The same as {@link #unreleased}, under its earlier name, which is kept for compatibility. */
     public List<Key> forgotten() {
         return unreleased;
     }

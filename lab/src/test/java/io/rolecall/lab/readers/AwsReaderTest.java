@@ -259,4 +259,13 @@ class AwsReaderTest {
                 .as("a new refusal shows at once")
                 .contains("IAM refuses");
     }
+
+    @Test
+    void aLastingErrorReplacesAPassingOneThatCameFirst() {
+        aws.tagsInImds = false;
+        aws.fail(FakeAws::isApi, 1, Reply.drop());
+        bed.env("AWS_ROLE_ARN", "arn").env("AWS_WEB_IDENTITY_TOKEN_FILE", Scratch.file("token", "another's token"));
+
+        assertThat(Bed.reason(bed.run(Duration.ofMinutes(10)).tags())).contains("OIDC provider");
+    }
 }
