@@ -71,7 +71,8 @@ class OwnershipIT extends Scene {
         Shell.Result cleanup = laptop().run("cleanup", "--node", node.name());
 
         assertThat(cleanup.exit()).isZero();
-        assertThat(cleanup.err()).contains("outside permit, but on the owned list: example.com/team, example.com/dedicated:NoSchedule");
+        assertThat(cleanup.err())
+                .contains("outside permit, but on the owned list: example.com/team, example.com/dedicated:NoSchedule");
         assertThat(node.taints()).containsExactly(NOT_READY);
         assertThat(node.labels()).containsOnlyKeys("kubernetes.io/hostname");
         assertThat(node.get().at("/metadata/annotations")).isEmpty();
