@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import org.slf4j.LoggerFactory;
 
 /**
  * The first read of the cloud, begun before the Micronaut context is built. Reading the cloud is a slow part of the
@@ -24,6 +25,8 @@ final class EarlyCloudRead {
             Collector collector = clouds.open(cloud, rules);
             return new Result(collector, collector.readDue(facts -> Needs.beforeNode(rules, facts, nodeName)));
         }));
+        // SLF4J prints a notice of its own if one thread logs while another is still setting it up.
+        LoggerFactory.getILoggerFactory();
         Thread.ofPlatform().name("cloud-start").daemon().start(task);
     }
 
