@@ -244,8 +244,9 @@ spec:
       expression: oldObject.spec.?taints.orValue([])
     - name: newTaints
       expression: object.spec.?taints.orValue([])
-    # The owned list names the keys that Rolecall added: a label by its key, and a taint as key:Effect. A listed key may
-    # be removed whatever `permit` now says, which is what lets a rollback take back what the newer rules added.
+    # The owned list names the keys that Rolecall added: a label by its key, a taint as key:Effect, and an annotation as
+    # key:annotation. A listed key may be removed whatever `permit` now says, which is what lets a rollback take back what
+    # the newer rules added.
     - name: oldOwned
       expression: variables.oldAnnotations[?"rolecall.io/owned"].orValue("").split(",")
     - name: newlyOwned
@@ -259,6 +260,8 @@ spec:
     # A key that joins the list is checked as a change would be. One that this write adds is checked as a change anyway.
     - name: adoptedLabels
       expression: variables.newlyOwned.filter(k, k in variables.oldLabels)
+    - name: newlyOwnedAnnotations
+      expression: variables.newlyOwned.filter(k, k.endsWith(":annotation")).map(k, k.substring(0, size(k) - size(":annotation")))
     - name: adoptedTaints
       expression: variables.newlyOwned.filter(k, k.contains(":") && k in variables.oldTaintIds).map(k, k.split(":"))
     # Removing the gate is always allowed, so it does not count as a change. Adding or altering it does.
@@ -293,7 +296,14 @@ spec:
         || (t in variables.oldTaints && t.key + ":" + t.effect in variables.oldOwned))
     - message: the agent may put on the owned list only keys that are on the Node
       reason: Forbidden
-      expression: variables.newlyOwned.all(k, k in variables.newLabels || k in variables.newTaintIds)
+      expression: >-
+        variables.newlyOwned.all(k, k in variables.newLabels || k.endsWith(":annotation") || k in variables.newTaintIds)
+        && variables.newlyOwnedAnnotations.all(k, k in variables.newAnnotations)
+    - message: the agent may put on the owned list only the annotations in permit.annotations
+      reason: Forbidden
+      expression: >-
+        variables.newlyOwnedAnnotations.all(k, !k.startsWith("rolecall.io/")
+        && k.matches("^(?:)$"))
     - message: the agent may put on the owned list only the labels in permit.labels
       reason: Forbidden
       expression: >-
@@ -313,9 +323,12 @@ spec:
         || variables.adoptedTaints.exists(t, t[0].lowerAscii() in variables.controlPlaneKeys)
         || variables.newLabels[?"kubernetes.io/role"].orValue("").lowerAscii() in variables.controlPlaneRoles)
         || variables.isControlPlaneNode
-    - message: the agent may change only the annotations under rolecall.io/
+    - message: the agent may change only the annotations under rolecall.io/ and in permit.annotations
       reason: Forbidden
-      expression: variables.changedAnnotations.all(k, k.startsWith("rolecall.io/"))
+      expression: >-
+        variables.changedAnnotations.all(k, k.startsWith("rolecall.io/")
+        || k.matches("^(?:)$")
+        || (!(k in variables.newAnnotations) && k + ":annotation" in variables.oldOwned))
     # These two walk the fields by name, so they also cover those that Kubernetes has yet to add.
     - message: the agent may change nothing in the spec but taints
       reason: Forbidden

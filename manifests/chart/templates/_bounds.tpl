@@ -30,6 +30,7 @@ then either read as the agent reads it or refused.
 {{- $bounds := dict
       "labels" (list "node-role.kubernetes.io/*" "kubernetes.io/role")
       "taints" (list "node-role.kubernetes.io/*")
+      "annotations" (list)
       "effects" (list "NoSchedule" "PreferNoSchedule")
       "controlPlaneNodes" (list)
       "gate" "startup-taint.cluster-autoscaler.kubernetes.io/rolecall" -}}
@@ -37,7 +38,14 @@ then either read as the agent reads it or refused.
 {{- if not (kindIs "invalid" $value) -}}
 {{- $globs := list -}}
 {{- range ternary $value (list $value) (kindIs "slice" $value) -}}
+{{- if kindIs "map" . -}}
+{{- $regex := include "rolecall.scalar" (list (printf "permit.%s" $field) (include "rolecall.merged" . | fromJson).regex) -}}
+{{- /* A regex that is not valid both alone and in brackets could break out of them in the policy, so either fails here. */ -}}
+{{- $_ := list (mustRegexMatch $regex "") (mustRegexMatch (printf "(?:%s)" $regex) "") -}}
+{{- $globs = append $globs (dict "regex" $regex) -}}
+{{- else -}}
 {{- $globs = append $globs (include "rolecall.scalar" (list (printf "permit.%s" $field) .)) -}}
+{{- end -}}
 {{- end -}}
 {{- $_ := set $bounds $field $globs -}}
 {{- end -}}

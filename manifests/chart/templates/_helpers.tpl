@@ -33,11 +33,15 @@ app.kubernetes.io/component: agent
 {{- end }}
 
 
-{{/* A list of globs as a CEL string that holds one regular expression. */}}
+{{/* A list of globs and regexes as a CEL string that holds one regular expression. */}}
 {{- define "rolecall.pattern" -}}
 {{- $patterns := list -}}
 {{- range . -}}
+{{- if kindIs "map" . -}}
+{{- $patterns = append $patterns (printf "(?:%s)" .regex) -}}
+{{- else -}}
 {{- $patterns = append $patterns (regexQuoteMeta . | replace "\\*" ".*" | replace "\\?" ".") -}}
+{{- end -}}
 {{- end -}}
 {{- printf "^(?:%s)$" (join "|" $patterns) | toJson -}}
 {{- end }}

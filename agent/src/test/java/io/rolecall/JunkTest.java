@@ -1,6 +1,7 @@
 package io.rolecall;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.config.RulesFile;
@@ -13,10 +14,12 @@ import io.rolecall.core.plan.Plan;
 import io.rolecall.core.plan.Planner;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.kube.LedgerCodec;
+import io.rolecall.support.Json;
 import io.rolecall.yaml.InvalidFileException;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -42,6 +45,8 @@ class JunkTest {
                 labels: {k: v}
                 taints: ["node-role.kubernetes.io/t=$(nodeName):NoSchedule"]
               - {name: b, import: {labelPrefix: p/}}
+              - {name: c, onError: warn, forEach: {tags: {regex: "(?P<n>[a-z]{1,9})+"}}, labels: {$(match.n): $(tag.value|map:m)}}
+            maps: {m: {a: b}}
             """;
     private static final String STATE =
             "{\"version\":1,\"labels\":{\"a\":{\"rule\":\"r\",\"value\":\"v\",\"previous\":null}},\"taints\":{\"t:NoSchedule\":{\"rule\":\"r\",\"value\":\"\",\"previous\":null}},\"problems\":[{\"rule\":\"r\",\"message\":\"m\"}]}";
@@ -168,5 +173,94 @@ class JunkTest {
 
         assertThat(slug).matches(text.isEmpty() ? "" : "[A-Za-z0-9]([\\w.-]{0,61}[A-Za-z0-9])?");
         assertThat(Syntax.slug(slug)).isEqualTo(slug);
+    }
+
+    @Provide
+    Arbitrary<String> placeholders() {
+        Arbitrary<String> filter = Arbitraries.of(
+                "slug", "lower", "trim", "split", "map:m", "default:", "default:a,b", "trimPrefix:a", "trimSuffix: ");
+        Arbitrary<String> valid = Combinators.combine(
+                        Arbitraries.of("tags.a", "tags.absent", "tag.name", "tag.value", "match.g", "nodeName"),
+                        filter.list().ofMaxSize(4))
+                .as((variable, filters) ->
+                        filters.stream().map(step -> "|" + step).collect(joining("", "$(" + variable, ")")));
+        return Arbitraries.oneOf(valid, valid.flatMap(JunkTest::damaged), fragments())
+                .list()
+                .ofMinSize(1)
+                .ofMaxSize(2)
+                .map(parts -> String.join("", parts));
+    }
+
+    @Property(seed = SEED, tries = 3000)
+    void aPlaceholderIsRefusedWithItsPlaceOrGivesValidChanges(
+            @ForAll("placeholders") String template, @ForAll("texts") String value, @ForAll boolean inRoles) {
+        String quoted = Json.write(Json.object().stringNode(template));
+        String file =
+                "version: 1\npermit: {labels: \"*\"}\nmaps: {m: {a: \"x y\", \"\": z}}\nrules: [{name: a, forEach: {tags: {regex: \"(?P<g>a)|b\"}}, "
+                        + (inRoles ? "roles: " + quoted : "labels: {k: " + quoted + "}") + "}]";
+        try {
+            Plan plan = Planner.plan(
+                    Checkout.rules(file).rules(),
+                    Facts.given(Cloud.AWS, Map.of(), Map.of("a", value, "b", "a"), ""),
+                    NodeState.blank("n", Instant.EPOCH),
+                    Instant.EPOCH);
+            assertThat(plan.changes())
+                    .allMatch(change -> Syntax.isKey(change.key().name()) && Syntax.isValue(change.value()));
+            assertThat(plan.verdicts()).isNotEmpty();
+        } catch (InvalidFileException e) {
+            assertThat(e.getMessage().lines())
+                    .isNotEmpty()
+                    .allMatch(line -> line.matches("rolecall.yaml:\\d+:\\d+: \\P{Cc}{10,}"));
+        }
+    }
+
+    @Provide
+    Arbitrary<String> regexes() {
+        return Arbitraries.of(
+                        "(",
+                        ")",
+                        "(?i)",
+                        "(?P<g>",
+                        "[",
+                        "]",
+                        "^",
+                        "-",
+                        "\\",
+                        "\\Q",
+                        "\\E",
+                        "\\pL",
+                        "\\x{1c84}",
+                        "\\x{",
+                        "}",
+                        "{",
+                        "{999}",
+                        "{2,}",
+                        "a",
+                        "|",
+                        "*",
+                        "?",
+                        "[:alpha:]",
+                        "日")
+                .list()
+                .ofMaxSize(14)
+                .map(parts -> String.join("", parts));
+    }
+
+    @Property(seed = SEED, tries = 5000)
+    void aRegexIsRefusedWithItsPlaceOrMatchesLikeAnyOther(@ForAll("regexes") String regex) {
+        try {
+            RuleSet rules = Checkout.rules("version: 1\nrules: [{name: a, roles: a}, {name: b, when: {roles: {regex: '"
+                            + regex + "'}}, roles: b}]")
+                    .rules();
+            assertThat(Planner.plan(
+                                    rules,
+                                    Facts.unread(Optional.empty()),
+                                    NodeState.blank("n", Instant.EPOCH),
+                                    Instant.EPOCH)
+                            .undecided())
+                    .isZero();
+        } catch (InvalidFileException e) {
+            assertThat(e.getMessage()).matches("rolecall.yaml:2:\\d+: the regex .*");
+        }
     }
 }

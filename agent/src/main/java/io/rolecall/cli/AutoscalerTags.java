@@ -2,6 +2,7 @@ package io.rolecall.cli;
 
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
+import io.rolecall.core.node.Key;
 import io.rolecall.core.plan.Claim;
 import io.rolecall.core.plan.Plan;
 import io.rolecall.core.rules.TagImport;
@@ -17,7 +18,11 @@ final class AutoscalerTags {
         Set<String> printed = new HashSet<>();
         for (Claim claim : plan.wanted().claims().values()) {
             String value = claim.target(null);
-            if (value == null) {
+            boolean affectsScheduling = switch (claim.key()) {
+                case Key.Label _, Key.Taint _ -> true;
+                case Key.Annotation _ -> false;
+            };
+            if (value == null || !affectsScheduling) {
                 continue;
             }
             String name = TagImport.ClusterAutoscaler.tagName(claim.key(), cloud);

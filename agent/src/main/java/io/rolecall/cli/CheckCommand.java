@@ -2,17 +2,20 @@ package io.rolecall.cli;
 
 import io.rolecall.config.RulesFile;
 import io.rolecall.core.Text;
+import java.util.function.BooleanSupplier;
 
 final class CheckCommand extends Subcommand {
 
+    private final BooleanSupplier strict = flags.toggle("--strict", "Exit with 2 if there is any warning.");
     private final CommonOptions common = new CommonOptions(flags, terminal);
 
     CheckCommand(Terminal terminal) {
         super(
                 terminal,
                 "check",
-                "Validate a rules file, and warn of risky settings.",
-                "rolecall check --config config/rolecall.yaml");
+                "Validate a rules file, and warn of risky settings and of rules that can never act.",
+                "rolecall check --config config/rolecall.yaml",
+                "rolecall check --strict --values values.yaml");
     }
 
     @Override
@@ -21,14 +24,13 @@ final class CheckCommand extends Subcommand {
         file.warnings().forEach(terminal.err()::println);
         String name =
                 common.rulesPath().map(path -> Text.printable(path.toString())).orElse("built-in rolecall.yaml");
+        boolean failed = strict.getAsBoolean() && !file.warnings().isEmpty();
+        String verdict =
+                failed ? terminal.paint(Terminal.Style.BAD, "failed") : terminal.paint(Terminal.Style.GOOD, "ok");
         terminal.out()
-                .println(name + ": " + terminal.paint(Terminal.Style.GOOD, "ok") + ", "
-                        + count(file.rules().rules().size(), "rule") + ", "
-                        + count(file.warnings().size(), "warning"));
-        return Cli.DONE;
-    }
-
-    private static String count(int number, String noun) {
-        return number + " " + noun + (number == 1 ? "" : "s");
+                .println(name + ": " + verdict + ", "
+                        + Text.count(file.rules().rules().size(), "rule") + ", "
+                        + Text.count(file.warnings().size(), "warning"));
+        return failed ? Cli.BAD_USAGE : Cli.DONE;
     }
 }

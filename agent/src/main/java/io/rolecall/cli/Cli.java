@@ -37,6 +37,7 @@ public final class Cli {
                 List.of(
                         new RunCommand(terminal),
                         new CheckCommand(terminal),
+                        new TestCommand(terminal),
                         new PlanCommand(terminal),
                         new FactsCommand(terminal),
                         new StatusCommand(terminal),
@@ -63,9 +64,9 @@ public final class Cli {
                         "0",
                         "done",
                         "1",
-                        "failed; for plan, a rule is undecided",
+                        "failed; for plan, a rule is undecided; for test, a case fails",
                         "2",
-                        "bad flags or a bad rules file")));
+                        "bad flags, or a bad rules or cases file")));
         commands.forEach(command -> root.addSubcommand(command.flags.spec().name(), command.flags.spec()));
         return new CommandLine(root)
                 .setOut(terminal.out())

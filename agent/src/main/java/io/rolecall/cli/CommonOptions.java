@@ -17,6 +17,7 @@ import java.util.function.Supplier;
 final class CommonOptions {
     private final Terminal terminal;
     private final Supplier<Optional<Path>> config;
+    private final Supplier<Optional<Path>> values;
     private final Supplier<Optional<String>> node;
     private final Supplier<Optional<Path>> kubeconfig;
 
@@ -25,6 +26,8 @@ final class CommonOptions {
         config = flags.file(
                 "--config",
                 "The rules file. Default: ROLECALL_CONFIG, then the built-in one, which makes the tag node-role a role.");
+        values = flags.file(
+                "--values", "A Helm values file, whose rules are read as the chart would. In place of --config.");
         node = flags.text("--node", "NAME", "The Node. For run, plan and facts, the default is NODE_NAME.");
         kubeconfig =
                 flags.file("--kubeconfig", "Default: KUBECONFIG, then the pod's service account, then ~/.kube/config.");
@@ -32,12 +35,19 @@ final class CommonOptions {
 
     /** The chart sets the variable, so that a command run in an agent's pod sees that agent's rules. */
     Optional<Path> rulesPath() {
-        return config.get()
+        return values.get()
+                .or(config)
                 .or(() -> terminal.environment().get("ROLECALL_CONFIG").map(Path::of));
     }
 
     RulesFile rules() {
-        return rulesPath().map(RulesFile::load).orElseGet(RulesFile::builtIn);
+        if (values.get().isPresent() && config.get().isPresent()) {
+            throw new UsageException("give either --config or --values, not both");
+        }
+        return values.get()
+                .map(RulesFile::loadValues)
+                .or(() -> rulesPath().map(RulesFile::load))
+                .orElseGet(RulesFile::builtIn);
     }
 
     Optional<String> nodeFlag() {

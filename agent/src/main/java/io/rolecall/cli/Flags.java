@@ -113,6 +113,20 @@ final class Flags {
         return () -> Optional.ofNullable(parameter.getValue());
     }
 
+    /** One or more files, given after the flags. */
+    Supplier<List<Path>> files(String label, String description) {
+        PositionalParamSpec parameter = PositionalParamSpec.builder()
+                .arity("1..*")
+                .required(true)
+                .type(List.class)
+                .auxiliaryTypes(File.class)
+                .paramLabel(label)
+                .description(description)
+                .build();
+        spec.addPositional(parameter);
+        return () -> parameter.<List<File>>getValue().stream().map(File::toPath).toList();
+    }
+
     private OptionSpec add(OptionSpec.Builder builder) {
         OptionSpec option = builder.build();
         spec.addOption(option);

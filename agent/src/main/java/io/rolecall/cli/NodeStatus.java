@@ -1,5 +1,7 @@
 package io.rolecall.cli;
 
+import io.rolecall.core.Text;
+import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Problem;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -23,7 +26,13 @@ import tools.jackson.databind.node.ObjectNode;
  * @param agent whether an agent runs there; empty if that cannot be told
  */
 record NodeStatus(
-        String name, Set<String> roles, boolean gated, Optional<Boolean> agent, List<Problem> problems, State state) {
+        String name,
+        Set<String> roles,
+        boolean gated,
+        Optional<Boolean> agent,
+        List<Problem> problems,
+        Map<Key, Ledger.Entry> owned,
+        State state) {
 
     /** A node's state in a word. Where several apply, the first is shown. */
     enum State {
@@ -66,7 +75,22 @@ record NodeStatus(
         State state = !agent.orElse(wrote)
                 ? State.NO_AGENT
                 : !problems.isEmpty() ? State.PROBLEM : gated ? State.GATED : State.RIGHT;
-        return new NodeStatus(node.name(), node.roles(), gated, agent, problems, state);
+        Map<Key, Ledger.Entry> owned = new TreeMap<>(node.ledger().entries());
+        owned.values().removeIf(entry -> !chosen.test(entry.instance()));
+        return new NodeStatus(node.name(), node.roles(), gated, agent, problems, owned, state);
+    }
+
+    /** A line for each key that Rolecall has on record, with its rule and the value that it replaced. */
+    List<String> describeOwned() {
+        List<String> lines = new ArrayList<>();
+        owned.forEach((key, entry) -> {
+            String value = entry.value();
+            String previous = entry.previous();
+            lines.add((value == null ? "no " + key.kind() + " " + key.id() : key.kind() + " " + key.with(value))
+                    + " (rule " + Text.quote(entry.rule()) + (previous == null ? "" : ", was " + Text.quote(previous))
+                    + ")");
+        });
+        return lines;
     }
 
     /** The problem as one line, which names its instance unless that is the usual one. */

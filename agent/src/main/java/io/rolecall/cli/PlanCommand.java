@@ -90,7 +90,7 @@ final class PlanCommand extends Subcommand {
                             .println(Json.pretty(PlanJson.of(plan, facts, PodImpact.assess(plan, node, cluster))));
                 default -> new PlanText(plan, facts, node, terminal).print(PodImpact.assess(plan, node, cluster));
             }
-            return plan.undecided() > 0 ? Cli.FAILED : Cli.DONE;
+            return plan.isHeld() ? Cli.FAILED : Cli.DONE;
         }
     }
 

@@ -1,19 +1,27 @@
 package io.rolecall.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import io.rolecall.core.Text;
 import io.rolecall.core.facts.Facts;
+import io.rolecall.core.facts.Reading;
+import io.rolecall.core.facts.Source;
 import io.rolecall.core.node.Change;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.NodeState;
+import io.rolecall.core.node.Problem;
 import io.rolecall.core.plan.Claim;
 import io.rolecall.core.plan.Plan;
 import io.rolecall.core.plan.Verdict;
 import io.rolecall.core.plan.Wanted;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A plan for people: a diff, and then the reasons. */
@@ -22,11 +30,11 @@ record PlanText(Plan plan, Facts facts, NodeState node, Terminal terminal) {
     void print(PodImpact impact) {
         terminal.out().println(terminal.paint(Terminal.Style.HEADING, "Node " + Text.bare(node.name())));
         plan.changes().forEach(this::print);
-        if (plan.changes().isEmpty()) {
+        if (plan.changes().isEmpty() && plan.problems().isEmpty()) {
             boolean matched =
                     plan.undecided() > 0 || plan.verdicts().stream().anyMatch(Verdict.Fired.class::isInstance);
             terminal.out().println(matched ? "No changes." : "No changes: no rule matched.");
-        } else if (plan.wanted().claims().isEmpty() && plan.undecided() == 0) {
+        } else if (!plan.changes().isEmpty() && plan.wanted().claims().isEmpty() && plan.undecided() == 0) {
             terminal.out().println("Otherwise, no rule matched.");
         }
         terminal.section("Already so", alreadySo());
@@ -44,14 +52,55 @@ record PlanText(Plan plan, Facts facts, NodeState node, Terminal terminal) {
                         })
                         .toList());
         terminal.section(
-                plan.undecided() > 0
+                plan.isHeld()
                         ? "Problems (while a rule is undecided, nothing is released and the gate stays)"
                         : "Problems",
-                plan.problems().stream()
-                        .map(problem -> terminal.paint(Terminal.Style.BAD, problem.describe()))
+                problemsByCause().stream()
+                        .map(line -> terminal.paint(Terminal.Style.BAD, line))
                         .toList());
         terminal.section("Pods that do not tolerate the new taints", describe(impact));
         terminal.section("To run a pod here", scheduling());
+        terminal.out().println();
+        terminal.out().println(summary());
+    }
+
+    private String summary() {
+        String changes = Stream.of("add", "change", "remove")
+                .map(op -> plan.changes().stream()
+                                .filter(change -> change.op().equals(op))
+                                .count() + " to " + op)
+                .collect(joining(", "));
+        int undecided = plan.undecidedRules().size();
+        return "Plan: " + changes
+                + (undecided > 0 ? "; " + Text.count(undecided, "rule") + " undecided" : "")
+                + (undecided == 0 && !plan.problems().isEmpty()
+                        ? "; " + Text.count(plan.problems().size(), "problem")
+                        : "")
+                + ".";
+    }
+
+    /** A line for each cause, with all the rules that it affects. One refusal by the cloud can leave every rule undecided. */
+    private List<String> problemsByCause() {
+        Map<String, List<Problem>> byCause = new LinkedHashMap<>();
+        for (Problem problem : plan.problems()) {
+            String cause = Stream.of(Source.values())
+                    .map(source -> facts.reading(source) instanceof Reading.Unknown<?> unknown ? unknown.reason() : "")
+                    .filter(reason -> !reason.isEmpty() && problem.message().endsWith(reason))
+                    .findFirst()
+                    .map(reason -> "cannot read the cloud: " + reason)
+                    .orElse(problem.message());
+            byCause.computeIfAbsent(cause, _ -> new ArrayList<>()).add(problem);
+        }
+        List<String> lines = new ArrayList<>();
+        byCause.forEach((cause, problems) -> lines.add(
+                problems.size() == 1
+                        ? problems.getFirst().describe()
+                        : problems.stream()
+                                        .map(problem -> Text.quote(problem.rule()))
+                                        .distinct()
+                                        .collect(joining(", ", "rules ", ": "))
+                                + cause));
+        return lines;
     }
 
     private void print(Change change) {
@@ -123,6 +172,7 @@ record PlanText(Plan plan, Facts facts, NodeState node, Terminal terminal) {
                 continue;
             }
             switch (key) {
+                case Key.Annotation _ -> {}
                 case Key.Label _ -> selector.add("  " + key.name() + ": \"" + value + "\"");
                 case Key.Taint taint ->
                     tolerations.add("  - {key: \"" + key.name() + "\", operator: Equal, value: \"" + value

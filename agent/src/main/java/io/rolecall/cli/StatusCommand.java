@@ -18,7 +18,7 @@ final class StatusCommand extends Subcommand {
     private static final int NOTE_WIDTH = 200;
 
     private final Supplier<Optional<String>> node =
-            flags.argument("NODE", "One node, with all of its problems. Default: every node.");
+            flags.argument("NODE", "One node, with its keys and all of its problems. Default: every node.");
     private final Supplier<String> format = flags.output("text", "json");
     private final InstanceOption instance = new InstanceOption(flags, terminal, "all of them");
     private final CommonOptions common = new CommonOptions(flags, terminal);
@@ -43,6 +43,7 @@ final class StatusCommand extends Subcommand {
                 NodeStatus status = NodeStatus.of(CommonOptions.fetch(cluster, only), gate, pods, instance.named());
                 print(json, each -> each.accept(status));
                 if (!json) {
+                    terminal.section("Set by Rolecall", status.describeOwned());
                     terminal.section(
                             "Problems",
                             status.problems().stream().map(NodeStatus::describe).toList());

@@ -4,6 +4,7 @@ import io.rolecall.core.Spelling;
 import io.rolecall.core.Text;
 import io.rolecall.core.node.Effect;
 import io.rolecall.core.node.Key;
+import io.rolecall.core.node.KeyKind;
 import io.rolecall.core.node.Roles;
 import io.rolecall.core.node.Syntax;
 import io.rolecall.core.rules.Action;
@@ -26,12 +27,12 @@ final class ActionReader {
     private final TemplateParser templates;
     private final List<Action> actions = new ArrayList<>();
 
-    ActionReader(Section rule, String title, RuleSet settings, Diagnostics diagnostics) {
+    ActionReader(Section rule, String title, RuleSet settings, TemplateParser templates, Diagnostics diagnostics) {
         this.rule = rule;
         this.title = title;
         this.settings = settings;
         this.diagnostics = diagnostics;
-        this.templates = new TemplateParser(diagnostics);
+        this.templates = templates;
     }
 
     List<Action> read() {
@@ -39,6 +40,10 @@ final class ActionReader {
         Section labels = rule.section("labels", "labels of " + title);
         labels.fields().forEach(field -> labels.text(field.name()).ifPresent(value -> label(field, value)));
         rule.texts("taints").forEach(this::taint);
+        Section annotations = rule.section("annotations", "annotations of " + title);
+        annotations
+                .fields()
+                .forEach(field -> annotations.text(field.name()).ifPresent(value -> annotation(field, value)));
         for (Yaml.Scalar removal : rule.texts("removeLabels")) {
             key(removal.text(), removal.at(), Key.Label::new)
                     .ifPresent(key -> actions.add(new Action.RemoveLabel(key)));
@@ -47,7 +52,7 @@ final class ActionReader {
     }
 
     private void roles(Yaml.Scalar entry) {
-        templates.parse(entry.text(), entry.at()).ifPresent(template -> {
+        templates.parseRoles(entry.text(), entry.at()).ifPresent(template -> {
             actions.add(new Action.GrantRoles(template));
             template.literal().map(Roles::split).ifPresent(roles -> {
                 if (roles.isEmpty()) {
@@ -66,9 +71,23 @@ final class ActionReader {
 
     private void label(Yaml.Field field, Yaml.Scalar text) {
         Optional<Template> key = key(field.name(), field.at(), Key.Label::new);
-        Optional<Template> value = value(text.text(), text.at());
+        Optional<Template> value = value(text.text(), text.at(), KeyKind.LABEL);
         if (key.isPresent() && value.isPresent()) {
             actions.add(new Action.SetLabel(key.get(), value.get()));
+        }
+    }
+
+    private void annotation(Yaml.Field field, Yaml.Scalar text) {
+        Optional<Template> key = key(field.name(), field.at(), Key.Annotation::new);
+        Optional<Template> value = value(text.text(), text.at(), KeyKind.ANNOTATION);
+        if (value.flatMap(Template::literal).filter(Key.Annotation::isTooLarge).isPresent()) {
+            error(
+                    text.at(),
+                    "the value of annotation " + Text.bare(field.name()) + " is larger than the limit of "
+                            + Key.Annotation.MAX_VALUE_BYTES + " bytes; shorten it");
+        }
+        if (key.isPresent() && value.isPresent()) {
+            actions.add(new Action.SetAnnotation(key.get(), value.get()));
         }
     }
 
@@ -92,7 +111,8 @@ final class ActionReader {
         int equals = TemplateParser.indexOutsidePlaceholders(text.substring(0, colon), '=');
         Optional<Template> key =
                 key(text.substring(0, equals < 0 ? colon : equals), entry.at(), name -> new Key.Taint(name, effect));
-        Optional<Template> value = value(equals < 0 ? "" : text.substring(equals + 1, colon), entry.at());
+        Optional<Template> value =
+                value(equals < 0 ? "" : text.substring(equals + 1, colon), entry.at(), KeyKind.TAINT);
         if (key.isPresent() && value.isPresent()) {
             if (key.get().literal().isEmpty()) {
                 settings.permit().refusal(effect).ifPresent(refusal -> error(entry.at(), refusal));
@@ -113,12 +133,12 @@ final class ActionReader {
         return template;
     }
 
-    private Optional<Template> value(String text, Position at) {
+    private Optional<Template> value(String text, Position at, KeyKind kind) {
         Optional<Template> template = templates.parse(text, at);
         if (template.flatMap(Template::literal)
-                .filter(value -> !Syntax.isValue(value))
+                .filter(value -> !kind.accepts(value))
                 .isPresent()) {
-            error(at, Text.quote(text) + " is not a valid value: " + Syntax.VALUE_RULE);
+            error(at, Text.quote(text) + " is not a valid value: " + kind.valueRule());
         }
         return template;
     }

@@ -11,7 +11,6 @@ import io.rolecall.core.rules.Permit;
 import io.rolecall.core.rules.Rule;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.TagImport;
-import io.rolecall.core.rules.Variable;
 import io.rolecall.yaml.Diagnostics;
 import io.rolecall.yaml.Position;
 import java.time.Duration;
@@ -28,6 +27,10 @@ record RiskWarnings(
             "node.kubernetes.io/unschedulable",
             "node.kubernetes.io/not-ready",
             "node.cloudprovider.kubernetes.io/uninitialized");
+    private static final List<String> TRUSTED_ANNOTATIONS = List.of(
+            "volumes.kubernetes.io/controller-managed-attach-detach",
+            "flannel.alpha.coreos.com/public-ip",
+            "projectcalico.org/IPv4Address");
     private static final Duration BUSY_API_REFRESH = Duration.ofMinutes(5);
 
     void report() {
@@ -48,7 +51,9 @@ record RiskWarnings(
 
     private void permit(Section section, Permit permit) {
         for (Glob glob : permit.controlPlaneNodes()) {
-            if (glob.pattern().matches("[*?]*\\*[*?]*")) {
+            if (glob.regex().isPresent()
+                    ? glob.matches("any-node-0.example")
+                    : glob.pattern().matches("[*?]*\\*[*?]*")) {
                 diagnostics.warning(
                         section.at("controlPlaneNodes"),
                         "permit.controlPlaneNodes has " + Text.quote(glob.pattern())
@@ -61,6 +66,13 @@ record RiskWarnings(
                 .ifPresent(key -> diagnostics.warning(
                         section.at("labels"),
                         "permit.labels lets root on a node set labels that others trust, such as " + key
+                                + "; list only the keys that rules set"));
+        TRUSTED_ANNOTATIONS.stream()
+                .filter(key -> permit.lists(KeyKind.ANNOTATION, key))
+                .findFirst()
+                .ifPresent(key -> diagnostics.warning(
+                        section.at("annotations"),
+                        "permit.annotations lets root on a node set annotations that others trust, such as " + key
                                 + "; list only the keys that rules set"));
         SYSTEM_TAINTS.stream()
                 .filter(key -> permit.lists(KeyKind.TAINT, key))
@@ -79,9 +91,7 @@ record RiskWarnings(
                     .forEach(warning -> diagnostics.warning(
                             places.apply(rule), title + " imports the Cluster Autoscaler's tags, " + warning));
         }
-        boolean readsTags = rule.tagImport().isPresent()
-                || rule.variables().stream().anyMatch(read -> read.scope() == Variable.Scope.TAGS);
-        if (readsTags && cloud.cloud().equals(Optional.of(Cloud.NONE))) {
+        if (cloud.cloud().equals(Optional.of(Cloud.NONE)) && rule.readsTags()) {
             diagnostics.warning(places.apply(rule), title + " reads tags, but with \"cloud: none\" there are none");
         }
         if (rule.tagImport().isPresent() && rules.permit().effects().contains(Effect.NO_EXECUTE)) {

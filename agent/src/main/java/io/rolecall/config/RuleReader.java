@@ -17,22 +17,42 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** Reads the {@code rules} list. */
 final class RuleReader {
-    static final List<String> FIELDS =
-            List.of("name", "when", "unless", "required", "roles", "labels", "taints", "removeLabels", "import");
+    static final List<String> FIELDS = List.of(
+            "name",
+            "when",
+            "unless",
+            "required",
+            "onError",
+            "forEach",
+            "roles",
+            "labels",
+            "taints",
+            "annotations",
+            "removeLabels",
+            "import");
+    static final List<String> FOR_EACH_FIELDS = List.of("tags");
     static final List<String> CONDITIONS = List.of("tags", "metadata", "nodeLabels", "nodeName", "roles");
     static final List<String> PREFIXES = List.of("labelPrefix", "taintPrefix");
 
-    private static final List<String> ACTIONS = List.of("roles", "labels", "taints", "removeLabels", "import");
+    private static final List<String> ACTIONS =
+            List.of("roles", "labels", "taints", "annotations", "removeLabels", "import");
 
     private final RuleSet settings;
     private final Diagnostics diagnostics;
+    private final PatternReader patterns;
+    private final FilterParser filters;
     private final Map<String, Position> places = new HashMap<>();
+    private final Map<List<String>, Position> fieldPlaces = new HashMap<>();
 
     /** {@code settings} gives the permit and the gate that the rules are checked against. */
-    RuleReader(RuleSet settings, Diagnostics diagnostics) {
+    RuleReader(RuleSet settings, PatternReader patterns, FilterParser filters, Diagnostics diagnostics) {
+        this.patterns = patterns;
+        this.filters = filters;
         this.settings = settings;
         this.diagnostics = diagnostics;
     }
@@ -54,6 +74,11 @@ final class RuleReader {
         return places.getOrDefault(rule.name(), Position.START);
     }
 
+    /** The place of one of the rule's fields, or of the rule if it has no such field. */
+    Position at(Rule rule, String field) {
+        return fieldPlaces.getOrDefault(List.of(rule.name(), field), at(rule));
+    }
+
     private Rule rule(Yaml.Mapping item, int number) {
         Yaml.Field named = item.fields().get("name");
         String name = named != null && named.value() instanceof Yaml.Scalar scalar ? scalar.text() : "";
@@ -69,18 +94,58 @@ final class RuleReader {
         if (ACTIONS.stream().noneMatch(section::mentions)) {
             diagnostics.error(item.at(), title + " does nothing; give it one of " + String.join(", ", ACTIONS));
         }
-        List<Action> actions = new ActionReader(section, title, settings, diagnostics).read();
+        section.fields().forEach(field -> fieldPlaces.put(List.of(name, field.name()), field.at()));
+        List<Condition> when = conditions(section, "when", title);
+        List<Glob> forEachTag = forEachTag(section, title);
+        TemplateParser templates = new TemplateParser(
+                filters,
+                groupNames(when, forEachTag, section, title),
+                section.find("forEach").isPresent(),
+                diagnostics);
+        List<Action> actions = new ActionReader(section, title, settings, templates, diagnostics).read();
         Optional<TagImport> tagImport = section.find("import").flatMap(value -> tagImport(value, section, title));
         if (tagImport.isPresent() && !actions.isEmpty()) {
             diagnostics.error(section.at("import"), title + " both imports and sets keys; make two rules of it");
         }
+        if (tagImport.isPresent() && !forEachTag.isEmpty()) {
+            diagnostics.error(
+                    section.at("forEach"),
+                    title + " has both forEach and import, which already takes each tag; keep one");
+        }
         return new Rule(
                 name,
-                conditions(section, "when", title),
+                when,
                 conditions(section, "unless", title),
                 section.flag("required"),
                 actions,
-                tagImport);
+                tagImport,
+                forEachTag,
+                section.choice("onError", List.of("hold", "warn")).equals("warn")
+                        ? Rule.OnError.WARN
+                        : Rule.OnError.HOLD);
+    }
+
+    private List<Glob> forEachTag(Section rule, String title) {
+        if (rule.find("forEach").isEmpty()) {
+            return List.of();
+        }
+        Section section = rule.section("forEach", "forEach of " + title).allowing(FOR_EACH_FIELDS);
+        return patterns.condition(section, "tags");
+    }
+
+    /** The names that the rule's regexes capture. The patterns of one list are alternatives, so they may share a name. */
+    private Set<String> groupNames(List<Condition> when, List<Glob> forEachTag, Section rule, String title) {
+        Set<String> names = new TreeSet<>(Glob.groupNames(forEachTag));
+        for (Condition condition : when) {
+            for (String name : Glob.groupNames(condition.globs())) {
+                if (!names.add(name)) {
+                    diagnostics.error(
+                            rule.at("when"),
+                            title + " captures the group " + Text.quote(name) + " from two values; rename one");
+                }
+            }
+        }
+        return names;
     }
 
     private Optional<TagImport> tagImport(Yaml value, Section rule, String title) {
@@ -102,18 +167,18 @@ final class RuleReader {
         Section section = rule.section(field, field + " of " + title).allowing(CONDITIONS);
         List<Condition> conditions = new ArrayList<>();
         if (section.find("nodeName").isPresent()) {
-            conditions.add(new Condition.Matches(Variable.NODE_NAME, globs(section, "nodeName")));
+            conditions.add(new Condition.Matches(Variable.NODE_NAME, patterns.condition(section, "nodeName")));
         }
         if (section.find("roles").isPresent()) {
-            conditions.add(new Condition.HasRole(globs(section, "roles").stream()
-                    .map(glob -> new Glob(Text.lowerAscii(glob.pattern())))
+            conditions.add(new Condition.HasRole(patterns.condition(section, "roles").stream()
+                    .map(glob -> glob.regex().isPresent() ? glob : new Glob(Text.lowerAscii(glob.pattern())))
                     .toList()));
         }
         for (String scope : List.of("nodeLabels", "metadata", "tags")) {
             Section entries = section.section(scope, field + "." + scope + " of " + title);
             for (Yaml.Field entry : entries.fields()) {
-                List<Glob> globs = globs(entries, entry.name());
-                new TemplateParser(diagnostics)
+                List<Glob> globs = patterns.condition(entries, entry.name());
+                new TemplateParser(filters, Set.of(), false, diagnostics)
                         .variable(scope, entry.name(), entry.at())
                         .ifPresent(variable -> conditions.add(new Condition.Matches(variable, globs)));
             }
@@ -129,23 +194,6 @@ final class RuleReader {
             }
         }
         return List.copyOf(conditions);
-    }
-
-    private List<Glob> globs(Section section, String field) {
-        if (section.items(field).isEmpty()) {
-            section.invalid(field, "give at least one glob: \"*\" for any value, or \"\" for an empty one");
-        }
-        List<Glob> globs = new ArrayList<>();
-        for (Yaml.Scalar glob : section.texts(field)) {
-            if (glob.text().contains("$(") || glob.text().contains("${")) {
-                diagnostics.error(
-                        glob.at(),
-                        Text.quote(glob.text())
-                                + " is a glob, in which placeholders are not filled in; write the value itself");
-            }
-            globs.add(new Glob(glob.text()));
-        }
-        return List.copyOf(globs);
     }
 
     /** A rule that reads a label which another removes would work only while the state annotation remembered that label. */

@@ -22,10 +22,19 @@ public record RulesFile(RuleSet rules, CloudSettings cloud, List<String> warning
         return of(YamlFile.read(file));
     }
 
+    /** The rules that the chart would make of a Helm values file. */
+    public static RulesFile loadValues(Path file) {
+        return new HelmValues(file).rules();
+    }
+
     /** The copy of {@code config/rolecall.yaml} in the jar. */
     public static RulesFile builtIn() {
+        return of(builtInFile());
+    }
+
+    static YamlFile builtInFile() {
         try (InputStream in = requireNonNull(RulesFile.class.getResourceAsStream("rolecall.yaml"))) {
-            return parse("built-in rolecall.yaml", in.readAllBytes());
+            return new YamlFile("built-in rolecall.yaml", in.readAllBytes());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -126,7 +126,8 @@ final class Section {
                         + find(field).map(Yaml::describe).orElse("missing") + "; " + remedy);
     }
 
-    private Optional<Yaml.Scalar> scalar(Yaml value, String field) {
+    /** One item of the field's list, which must be text. */
+    Optional<Yaml.Scalar> scalar(Yaml value, String field) {
         if (value instanceof Yaml.Scalar scalar) {
             // Helm writes an empty value as null.
             return Optional.of(scalar.isNull() ? new Yaml.Scalar(scalar.at(), "", false) : scalar);

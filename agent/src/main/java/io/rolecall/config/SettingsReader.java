@@ -29,22 +29,25 @@ import java.util.stream.Stream;
 /** Reads the top level of the rules file. */
 final class SettingsReader {
     static final List<String> FIELDS = Stream.concat(
-                    Stream.of("version", "cloud", "refresh", "gate", "roleValue", "permit", "rules"),
+                    Stream.of("version", "cloud", "refresh", "gate", "roleValue", "permit", "maps", "rules"),
                     CloudProviders.all().stream()
                             .map(provider -> provider.cloud().id()))
             .toList();
     static final List<String> REFRESH_FIELDS = List.of("metadata", "api");
     static final List<String> GATE_FIELDS = List.of("taint", "timeout");
-    static final List<String> PERMIT_FIELDS = List.of("labels", "taints", "effects", "controlPlaneNodes");
+    static final List<String> PERMIT_FIELDS =
+            List.of("labels", "taints", "annotations", "effects", "controlPlaneNodes");
 
     private static final int VERSION = 1;
 
     private final Section root;
+    private final PatternReader patterns;
     private final Diagnostics diagnostics;
 
     SettingsReader(Yaml document, Diagnostics diagnostics) {
         this.root = new Section(document, "the file", diagnostics);
         this.diagnostics = diagnostics;
+        this.patterns = new PatternReader(diagnostics);
         if (!(document instanceof Yaml.Mapping)) {
             diagnostics.throwIfErrors();
         }
@@ -65,10 +68,16 @@ final class SettingsReader {
         if (root.find("rules").map(Yaml::isNull).orElseGet(() -> !root.mentions("rules"))) {
             root.invalid("rules", "list the rules, or write \"rules: []\" to release everything");
         }
-        RuleReader reader = new RuleReader(settings, diagnostics);
+        FilterParser filters = new FilterParser(root.section("maps", "maps"), diagnostics);
+        RuleReader reader = new RuleReader(settings, patterns, filters, diagnostics);
         RuleSet rules = settings.withRules(reader.read(root.items("rules")));
         diagnostics.throwIfErrors();
         new RiskWarnings(root, rules, cloud, reader::at, diagnostics).report();
+        new DeadRuleWarnings(rules, cloud, reader, diagnostics).report();
+        filters.unusedMaps()
+                .forEach((name, at) -> diagnostics.warning(
+                        at,
+                        "no rule uses the map " + Text.quote(name) + "; use it with |map:" + name + ", or remove it"));
         return new RulesFile(rules, cloud, diagnostics.warnings());
     }
 
@@ -156,15 +165,12 @@ final class SettingsReader {
                 globs(permit, "labels", Permit.DEFAULT.labels()),
                 globs(permit, "taints", Permit.DEFAULT.taints()),
                 isGiven(permit, "effects") ? Set.copyOf(effects) : Permit.DEFAULT.effects(),
-                globs(permit, "controlPlaneNodes", Permit.DEFAULT.controlPlaneNodes()));
+                globs(permit, "controlPlaneNodes", Permit.DEFAULT.controlPlaneNodes()),
+                globs(permit, "annotations", Permit.DEFAULT.annotations()));
     }
 
-    private static List<Glob> globs(Section permit, String field, List<Glob> fallback) {
-        return isGiven(permit, field)
-                ? permit.texts(field).stream()
-                        .map(glob -> new Glob(glob.text()))
-                        .toList()
-                : fallback;
+    private List<Glob> globs(Section permit, String field, List<Glob> fallback) {
+        return isGiven(permit, field) ? patterns.list(permit, field) : fallback;
     }
 
     private static boolean isGiven(Section section, String field) {

@@ -4,6 +4,7 @@ import io.rolecall.core.Spelling;
 import io.rolecall.core.Text;
 import io.rolecall.core.facts.Machine;
 import io.rolecall.core.node.Syntax;
+import io.rolecall.core.rules.Filter;
 import io.rolecall.core.rules.Template;
 import io.rolecall.core.rules.Variable;
 import io.rolecall.yaml.Diagnostics;
@@ -11,21 +12,39 @@ import io.rolecall.yaml.Position;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
-/** Parses {@code $(...)} placeholders. */
+/** Parses the {@code $(...)} placeholders of one rule. */
 final class TemplateParser {
     private static final String WRONG_BRACES =
             "\"${...}\" is not a placeholder; write it with round brackets, as in \"$(tags.node-role)\"";
 
-    private static final List<String> SCOPES = List.of("tags", "metadata", "nodeLabels", "nodeName");
+    private static final List<String> SCOPES = List.of("tags", "metadata", "nodeLabels", "nodeName", "match");
 
     private final Diagnostics diagnostics;
 
-    TemplateParser(Diagnostics diagnostics) {
+    private final FilterParser filters;
+    private final Set<String> groups;
+    private final boolean inForEach;
+
+    /** {@code groups} are the names that the rule's regexes capture. */
+    TemplateParser(FilterParser filters, Set<String> groups, boolean inForEach, Diagnostics diagnostics) {
+        this.filters = filters;
+        this.groups = groups;
+        this.inForEach = inForEach;
         this.diagnostics = diagnostics;
     }
 
     Optional<Template> parse(String text, Position at) {
+        return parse(text, false, at);
+    }
+
+    /** An entry of {@code roles}, which alone may split a value. */
+    Optional<Template> parseRoles(String text, Position at) {
+        return parse(text, true, at);
+    }
+
+    private Optional<Template> parse(String text, boolean inRoles, Position at) {
         if (text.contains("${")) {
             return reject(at, WRONG_BRACES);
         }
@@ -36,7 +55,7 @@ final class TemplateParser {
             if (close < 0) {
                 return reject(at, Text.quote(text) + " has a \"$(\" with no \")\"");
             }
-            Optional<Template.Placeholder> placeholder = placeholder(text.substring(open + 2, close), at);
+            Optional<Template.Placeholder> placeholder = placeholder(text.substring(open + 2, close), inRoles, at);
             if (placeholder.isEmpty()) {
                 return Optional.empty();
             }
@@ -60,17 +79,14 @@ final class TemplateParser {
         return -1;
     }
 
-    private Optional<Template.Placeholder> placeholder(String body, Position at) {
-        int bar = body.indexOf('|');
-        String filter = bar < 0 ? "slug" : body.substring(bar + 1).strip();
-        if (!filter.equals("slug")) {
-            return reject(at, "unknown filter " + Text.quote(filter) + "; the only one is \"slug\"");
-        }
-        String reference = (bar < 0 ? body : body.substring(0, bar)).strip();
+    private Optional<Template.Placeholder> placeholder(String body, boolean inRoles, Position at) {
+        List<String> steps = List.of(body.split("\\|", -1));
+        Optional<List<Filter>> parsed = filters.parse(steps.subList(1, steps.size()), inRoles, at);
+        String reference = steps.getFirst().strip();
         int dot = reference.indexOf('.');
         String scope = dot < 0 ? reference : reference.substring(0, dot);
         return variable(scope, dot < 0 ? "" : reference.substring(dot + 1), at)
-                .map(variable -> new Template.Placeholder(variable, bar >= 0));
+                .flatMap(variable -> parsed.map(all -> new Template.Placeholder(variable, all)));
     }
 
     Optional<Variable> variable(String scope, String name, Position at) {
@@ -93,8 +109,32 @@ final class TemplateParser {
                 name.isEmpty()
                         ? Optional.of(Variable.NODE_NAME)
                         : reject(at, "nodeName has no parts; write \"$(nodeName)\"");
+            case "match" ->
+                groups.contains(name)
+                        ? Optional.of(new Variable(Variable.Scope.MATCH, name))
+                        : reject(
+                                at,
+                                "unknown group " + Text.quote(name) + "; "
+                                        + (groups.isEmpty()
+                                                ? "capture it in when, as in {regex: \"(?P<pool>[a-z]+)-.*\"}"
+                                                : Spelling.suggest(name, groups)));
+            case "tag" -> eachTag(name, at);
             default -> reject(at, "unknown placeholder " + Text.quote(scope) + "; " + Spelling.suggest(scope, SCOPES));
         };
+    }
+
+    private Optional<Variable> eachTag(String name, Position at) {
+        if (!inForEach) {
+            return reject(
+                    at,
+                    "unknown placeholder \"tag\"; did you mean \"tags\"? $(tag.name) and $(tag.value) need a forEach");
+        }
+        return List.of("name", "value").contains(name)
+                ? Optional.of(new Variable(Variable.Scope.EACH_TAG, name))
+                : reject(
+                        at,
+                        "the tag of a forEach has no " + Text.quote(name)
+                                + "; use $(tag.name) or $(tag.value), or $(tags.NAME) for another tag");
     }
 
     private <T> Optional<T> reject(Position at, String message) {

@@ -49,7 +49,7 @@ public final class Spelling {
     public static String suggest(String word, Collection<String> candidates) {
         return closest(word, candidates)
                 .map(meant -> "did you mean \"" + meant + "\"?")
-                .orElseGet(() -> "use one of " + String.join(", ", candidates));
+                .orElseGet(() -> "use one of " + Text.abbreviate(String.join(", ", candidates), MAX_LENGTH));
     }
 
     private static String normalise(String word) {

@@ -98,4 +98,9 @@ public final class Text {
         }
         return pieces;
     }
+
+    /** Such as {@code 1 rule} or {@code 2 rules}. */
+    public static String count(long number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
+    }
 }

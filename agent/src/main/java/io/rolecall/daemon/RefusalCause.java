@@ -34,7 +34,9 @@ final class RefusalCause {
     }
 
     static Problem ofChange(Change change, Outcome.Denied denial) {
+        // When the change is to an annotation, the policy's message on annotations is no sign of a webhook.
         String remedy = knownCause(denial)
+                .filter(cause -> !(cause.equals(WEBHOOK) && change.key().type().takesAnnotationSpace()))
                 .orElse(
                         isOwnPolicy(denial)
                                 ? "give the policy this agent's permit, and check that no mutating webhook adds keys to its writes"
@@ -78,7 +80,7 @@ final class RefusalCause {
         if (message.contains(OWN_POLICY + "change only the Node")) {
             return Optional.of("run the agent with the token of a pod on this Node");
         }
-        // The agent never touches these, so someone else has put them in its patch.
+        // The agent keeps within these bounds, so someone else has put them in its patch.
         boolean altered = message.contains(OWN_POLICY + "change only the annotations")
                 || message.contains(OWN_POLICY + "change nothing in the");
         return altered ? Optional.of(WEBHOOK) : Optional.empty();

@@ -9,7 +9,6 @@ import io.rolecall.core.node.Syntax;
 import io.rolecall.support.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -72,7 +72,7 @@ public final class LedgerCodec {
     /** The owned list to store in place of {@code stored}; null if it is empty. */
     static @Nullable String encodeOwned(Ledger ledger, @Nullable String stored) {
         Set<String> ids = new LinkedHashSet<>();
-        ledger.owned().forEach(key -> ids.add(key.id()));
+        ledger.owned().forEach(key -> ids.add(key.listId()));
         ids(stored).stream().filter(LedgerCodec::isUnknownKindOfKey).forEach(ids::add);
         return ids.isEmpty() ? null : ids.equals(Set.copyOf(ids(stored))) ? stored : String.join(",", ids);
     }
@@ -116,7 +116,7 @@ public final class LedgerCodec {
     private static boolean readSection(KeyKind kind, JsonNode section, Map<Key, Ledger.Entry> entries) {
         boolean intact = section.isObject() || section.isMissingNode();
         for (Map.Entry<String, JsonNode> field : section.properties()) {
-            Optional<Key> key = Key.parse(field.getKey()).filter(parsed -> parsed.type() == kind);
+            Optional<Key> key = Key.parse(field.getKey() + kind.listSuffix()).filter(parsed -> parsed.type() == kind);
             JsonNode entry = field.getValue();
             String rule = Json.text(entry, "rule");
             if (key.isPresent()
@@ -180,9 +180,11 @@ public final class LedgerCodec {
     }
 
     private static void removeOtherEntries(ObjectNode root, Ledger ledger) {
-        Set<String> ids = new HashSet<>();
-        ledger.entries().keySet().forEach(key -> ids.add(key.id()));
         for (KeyKind kind : KeyKind.values()) {
+            Set<String> ids = ledger.entries().keySet().stream()
+                    .filter(key -> key.type() == kind)
+                    .map(Key::id)
+                    .collect(Collectors.toSet());
             if (root.get(kind.plural()) instanceof ObjectNode entries
                     && entries.retain(ids).isEmpty()) {
                 root.remove(kind.plural());

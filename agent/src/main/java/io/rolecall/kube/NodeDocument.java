@@ -67,6 +67,11 @@ public final class NodeDocument {
         return switch (kind) {
             case LABEL -> readMap(metadata.path("labels"), Key.Label::new);
             case TAINT -> readTaints();
+            case ANNOTATION -> {
+                Map<Key, String> all = readMap(metadata.path("annotations"), Key.Annotation::new);
+                all.keySet().removeIf(key -> key.name().startsWith(Key.Annotation.RESERVED_PREFIX));
+                yield all;
+            }
         };
     }
 
@@ -125,6 +130,8 @@ public final class NodeDocument {
             JsonNode fields = entry.path("fieldsV1");
             boolean owns = switch (key) {
                 case Key.Label _ -> fields.path("f:metadata").path("f:labels").has("f:" + key.name());
+                case Key.Annotation _ ->
+                    fields.path("f:metadata").path("f:annotations").has("f:" + key.name());
                 case Key.Taint _ -> fields.path("f:spec").has("f:taints");
             };
             if (owns && !Json.text(entry, "manager").equals(Nodes.FIELD_MANAGER)) {

@@ -77,6 +77,7 @@ public final class NodePatch {
                 case Key.Label label ->
                     result.metadata.withObjectProperty("labels").put(label.name(), change.after());
                 case Key.Taint taint -> taints.put(taint, change);
+                case Key.Annotation annotation -> result.annotate(annotation.name(), change.after());
             }
         }
         if (!taints.isEmpty()) {

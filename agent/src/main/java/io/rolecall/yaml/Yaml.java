@@ -15,8 +15,12 @@ public sealed interface Yaml {
 
     record Mapping(Position at, Map<String, Field> fields) implements Yaml {}
 
-    /** One entry of a mapping; {@code at} is the place of its key. */
-    record Field(Position at, String name, Yaml value) {}
+    /** One entry of a mapping; {@code at} and {@code quoted} describe its key. */
+    record Field(Position at, String name, Yaml value, boolean quoted) {
+        public Field(Position at, String name, Yaml value) {
+            this(at, name, value, false);
+        }
+    }
 
     /** Whether nothing was written, or YAML's word for nothing. */
     default boolean isNull() {

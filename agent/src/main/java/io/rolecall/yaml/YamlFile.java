@@ -2,6 +2,7 @@ package io.rolecall.yaml;
 
 import io.rolecall.support.Json;
 import java.nio.file.Path;
+import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -33,8 +34,13 @@ public final class YamlFile {
 
     /** Its one document. Errors that reading can go on from, such as a duplicate key, are left in the diagnostics. */
     public Yaml document(String errorIfEmpty) {
-        return YamlReader.read(TextFile.decode(content, diagnostics), diagnostics)
+        return YamlReader.read(TextFile.decode(content, diagnostics), false, diagnostics)
                 .orElseThrow(() -> diagnostics.fatal(Position.START, errorIfEmpty));
+    }
+
+    /** Its one document, if it has any, with merges and tags read as Helm reads them. Scalars are still as typed. */
+    public Optional<Yaml> documentAsHelm() {
+        return YamlReader.read(TextFile.decode(content, diagnostics), true, diagnostics);
     }
 
     public Diagnostics diagnostics() {

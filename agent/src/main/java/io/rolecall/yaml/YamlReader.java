@@ -4,11 +4,13 @@ import io.rolecall.core.Text;
 import io.rolecall.support.Failures;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
 import org.snakeyaml.engine.v2.events.AliasEvent;
@@ -33,23 +35,25 @@ final class YamlReader {
 
     private final Iterator<Event> events;
     private final Diagnostics diagnostics;
+    private final boolean asHelm;
     private final Map<String, Anchored> anchors = new HashMap<>();
     private int values;
     private int characters;
 
-    private YamlReader(Iterator<Event> events, Diagnostics diagnostics) {
+    private YamlReader(Iterator<Event> events, boolean asHelm, Diagnostics diagnostics) {
+        this.asHelm = asHelm;
         this.events = events;
         this.diagnostics = diagnostics;
     }
 
-    /** The file's one document; empty if it has none. */
-    static Optional<Yaml> read(String source, Diagnostics diagnostics) {
+    /** The file's one document; empty if it has none. With {@code asHelm}, merges and tags follow Helm's rules. */
+    static Optional<Yaml> read(String source, boolean asHelm, Diagnostics diagnostics) {
         // JSON may be indented with tabs and cannot have one inside a string.
         String text = source.stripLeading().startsWith("{") ? source.replace('\t', ' ') : source;
         try {
             LoadSettings settings =
                     LoadSettings.builder().setBufferSize(text.length() + 1).build();
-            return new YamlReader(new Parse(settings).parseString(text).iterator(), diagnostics).document();
+            return new YamlReader(new Parse(settings).parseString(text).iterator(), asHelm, diagnostics).document();
         } catch (MarkedYamlEngineException e) {
             Position at = position(e.getProblemMark());
             int noBreak = text.indexOf('\u00a0');
@@ -126,7 +130,7 @@ final class YamlReader {
         int charactersBefore = characters;
         count(at, 1, event instanceof ScalarEvent scalar ? scalar.getValue().length() : 0);
         Yaml value = switch (event) {
-            case ScalarEvent scalar -> new Yaml.Scalar(at, scalar.getValue(), !scalar.isPlain());
+            case ScalarEvent scalar -> scalar(scalar, at);
             case MappingStartEvent _ -> mapping(at, depth);
             default -> sequence(at, depth);
         };
@@ -135,6 +139,14 @@ final class YamlReader {
                 .ifPresent(anchor -> anchors.put(
                         anchor.getValue(), new Anchored(value, values - valuesBefore, characters - charactersBefore)));
         return value;
+    }
+
+    private Yaml scalar(ScalarEvent event, Position at) {
+        Optional<String> tag = event.getTag().filter(_ -> asHelm);
+        if (tag.filter(name -> !name.equals("tag:yaml.org,2002:str")).isPresent()) {
+            diagnostics.error(at, "Helm would obey this YAML tag, and Rolecall cannot; remove it");
+        }
+        return new Yaml.Scalar(at, event.getValue(), !event.isPlain() || tag.isPresent());
     }
 
     private Yaml sequence(Position at, int depth) {
@@ -154,7 +166,8 @@ final class YamlReader {
                 diagnostics.error(key.at(), "a key must be text, not " + key.describe());
                 continue;
             }
-            Yaml.Field first = fields.putIfAbsent(name.text(), new Yaml.Field(key.at(), name.text(), value));
+            Yaml.Field first =
+                    fields.putIfAbsent(name.text(), new Yaml.Field(key.at(), name.text(), value, name.quoted()));
             if (first != null) {
                 diagnostics.error(
                         key.at(),
@@ -162,11 +175,20 @@ final class YamlReader {
                                 + first.at().line() + "; keep one");
             }
         }
+        // For Helm, a merge overrides the keys that stand before it. In the YAML standard, a map's own keys always win.
+        Set<String> overridable = new HashSet<>();
+        if (asHelm) {
+            fields.keySet().stream().takeWhile(name -> !name.equals("<<")).forEach(overridable::add);
+        }
         Yaml.Field merge = fields.remove("<<");
         if (merge != null) {
             for (Yaml merged : merge.value() instanceof Yaml.Sequence list ? list.items() : List.of(merge.value())) {
                 if (merged instanceof Yaml.Mapping mapping) {
-                    mapping.fields().forEach(fields::putIfAbsent);
+                    mapping.fields().forEach((name, field) -> {
+                        if (overridable.remove(name) || !fields.containsKey(name)) {
+                            fields.put(name, field);
+                        }
+                    });
                 } else {
                     diagnostics.error(merge.at(), "<< merges maps, not " + merged.describe());
                 }

@@ -2,6 +2,7 @@ package io.rolecall.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rolecall.Checkout;
 import io.rolecall.core.Text;
 import io.rolecall.support.Environment;
 import io.rolecall.support.Json;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,33 +64,35 @@ class CliTest {
     void planGivesEachChangeItsReasonAndWhatToPutInAPod() throws IOException {
         assertThat(run("plan", "--config", file(RULES), "--tag", "node-role=gpu", "--tag", "Team=a"))
                 .isEqualTo(new Result(0, """
-                Node new-node
-                + label kubernetes.io/role=gpu
-                    rule "gpu": role gpu is granted
-                + label my_key=v
-                    rule "role"
-                + label node-role.kubernetes.io/gpu=
-                    rule "role": tag node-role is "gpu"
-                + taint node-role.kubernetes.io/gpu=true:NoSchedule
-                    rule "gpu": role gpu is granted
+                        Node new-node
+                        + label kubernetes.io/role=gpu
+                            rule "gpu": role gpu is granted
+                        + label my_key=v
+                            rule "role"
+                        + label node-role.kubernetes.io/gpu=
+                            rule "role": tag node-role is "gpu"
+                        + taint node-role.kubernetes.io/gpu=true:NoSchedule
+                            rule "gpu": role gpu is granted
 
-                Overruled
-                  rule "role" asks for label kubernetes.io/role=general, but the later rule "gpu" wins with label kubernetes.io/role=gpu
+                        Overruled
+                          rule "role" asks for label kubernetes.io/role=general, but the later rule "gpu" wins with label kubernetes.io/role=gpu
 
-                Did not fire
-                  rule "team": tag team is absent, but there is a tag "Team"
+                        Did not fire
+                          rule "team": tag team is absent, but there is a tag "Team"
 
-                Pods that do not tolerate the new taints
-                  not checked: this plan is offline; give --node and a kubeconfig to check them
+                        Pods that do not tolerate the new taints
+                          not checked: this plan is offline; give --node and a kubeconfig to check them
 
-                To run a pod here
-                  nodeSelector:
-                    kubernetes.io/role: "gpu"
-                    my_key: "v"
-                    node-role.kubernetes.io/gpu: ""
-                  tolerations:
-                    - {key: "node-role.kubernetes.io/gpu", operator: Equal, value: "true", effect: NoSchedule}
-                """, ""));
+                        To run a pod here
+                          nodeSelector:
+                            kubernetes.io/role: "gpu"
+                            my_key: "v"
+                            node-role.kubernetes.io/gpu: ""
+                          tolerations:
+                            - {key: "node-role.kubernetes.io/gpu", operator: Equal, value: "true", effect: NoSchedule}
+
+                        Plan: 4 to add, 0 to change, 0 to remove.
+                        """, ""));
     }
 
     @Test
@@ -192,8 +196,124 @@ class CliTest {
     void thereIsAVersionACompletionScriptAndAnExampleInEveryHelp() {
         assertThat(run("--version").out()).matches("rolecall \\d+\\.\\d+\\.\\d+\n");
         assertThat(run("completion", "bash").out()).contains("complete -F", "--node-file");
-        assertThat(List.of("run", "check", "plan", "facts", "status", "cleanup"))
+        assertThat(List.of("run", "check", "test", "plan", "facts", "status", "cleanup"))
                 .allSatisfy(command ->
                         assertThat(run(command, "--help").out()).contains("Examples:\n  rolecall " + command));
+    }
+
+    @Test
+    void planGivesASharedCauseOnceAndNeverSaysNoChangesAboveProblems() throws IOException {
+        environment.put("ROLECALL_DMI_DIR", directory.toString());
+
+        Result result = run(
+                "plan",
+                "--config",
+                file("version: 1\nrules: [{name: a, roles: $(tags.a)}, {name: b, roles: $(tags.b)}]"));
+
+        assertThat(result.out())
+                .containsOnlyOnce("nothing says that this machine is in a cloud")
+                .contains("rules \"a\", \"b\": ")
+                .doesNotContain("No changes")
+                .endsWith("Plan: 0 to add, 0 to change, 0 to remove; 2 rules undecided.\n");
+    }
+
+    @Test
+    void aRuleThatOnlyWarnsLetsPlanSucceedAndAnAnnotationsTextStaysText() throws IOException {
+        String rules = file("""
+                version: 1
+                permit: {annotations: note}
+                rules: [{name: a, onError: warn, roles: $(tags.a)}, {name: b, annotations: {note: $(tags.a)}}]""");
+
+        Result result = run("plan", "--config", rules, "--tag", "a=x\n\u001b[2J");
+
+        assertThat(result.exit()).isZero();
+        assertThat(result.out())
+                .contains("+ annotation note=\"x\\n", "not a valid role")
+                .doesNotContain("\u001b", "gate stays");
+        assertThat(run("plan", "--config", rules, "--tag", "a=x", "-o", "json").out())
+                .contains("\"kind\" : \"annotation\"");
+        assertThat(run("plan", "--config", rules, "--tag", "a=x", "-o", "autoscaler-tags")
+                        .out())
+                .hasLineCount(1);
+    }
+
+    @Test
+    void strictMakesAWarningFail() throws IOException {
+        String rules = file("version: 1\nmaps: {unused: {a: b}}\nrules: []");
+
+        assertThat(run("check", "--config", rules).exit()).isZero();
+        assertThat(run("check", "--strict", "--config", rules).exit()).isEqualTo(2);
+        assertThat(run("check", "--strict").exit()).isZero();
+    }
+
+    @Test
+    void valuesStandInForConfig() throws IOException {
+        String values = file("config: {rules: [{name: a, when: {tags: {spot: yes}}, roles: spot}]}");
+
+        assertThat(run("plan", "--values", values, "--tag", "spot=true").out())
+                .contains("+ label node-role.kubernetes.io/spot=");
+        assertThat(run("check", "--values", values).err()).contains(":1:", "Helm reads yes as true");
+        assertThat(run("check", "--values", values, "--config", values).err()).contains("either --config or --values");
+        assertThat(run("check", "--values", file("rolecall: {}")).err()).contains("would use its default rules");
+    }
+
+    @Test
+    void aFailingCaseShowsWhatWasExpectedWhatCameAndWhichRuleDidIt() throws IOException {
+        String cases = file("""
+                cases:
+                  - {name: passes, tags: {node-role: GPU}, expect: {roles: [GPU], labels: {my_key: v, other: null}}}
+                  - name: fails
+                    tags: {node-role: gpu, Team: a}
+                    expect: {roles: [gpu, a], taints: [], labels: {kubernetes.io/role: general}}
+                  - {name: undecided, tags: {team: a b}, expect: {roles: []}}
+                """);
+
+        assertThat(run("test", "--config", file(RULES), cases))
+                .isEqualTo(new Result(1, """
+                ok    passes
+                FAIL  fails (FILE:3)
+                      roles: expected [a, gpu], got [gpu]
+                        a: rule "role" fired, but did not give it
+                        a: rule "team" did not fire, since tag team is absent, but there is a tag "Team"
+                      taints: expected [], got [node-role.kubernetes.io/gpu=true:NoSchedule]
+                        node-role.kubernetes.io/gpu:NoSchedule: rule "gpu" sets it, since role gpu is granted
+                      label kubernetes.io/role: expected "general", got "gpu"
+                        kubernetes.io/role: rule "gpu" sets it, since role gpu is granted
+                FAIL  undecided (FILE:6)
+                      undecided rules: expected [], got [team]
+                        rule "team": tag team is "a b", which is not a valid role; separate roles with "," or use |slug (|split|slug for a list)
+
+                3 cases: 1 passed, 2 failed.
+                """.replace("FILE", cases), ""));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            []                                            | list at least one case
+            [{name: a, tags: {a: b}}]                     | case "a" expects nothing
+            [{name: a, expect: {labels: {}}}]             | case "a" expects nothing
+            [{name: a, expect: {roles: }}]                | write [] for none
+            [{name: a, expect: {rolse: [a]}}]             | did you mean "roles"?
+            [{name: a, expect: {taints: [a=b]}}]          | is not a valid taint
+            [{metadata: {regoin: a}, expect: {roles: a}}] | did you mean "region"?
+            """)
+    void aBadCasesFileGetsExitTwoAndItsLine(String cases, String cause) throws IOException {
+        Result result = run("test", file("cases: " + cases));
+
+        assertThat(result.exit()).isEqualTo(2);
+        assertThat(result.out()).isEmpty();
+        assertThat(result.err()).contains(".yaml:1:", cause);
+    }
+
+    @Test
+    void everyRecipeHasCasesThatPass() throws IOException {
+        try (Stream<Path> paths = Files.walk(Checkout.path("config/recipes"))) {
+            assertThat(paths.map(Path::toString)
+                            .filter(path -> path.endsWith(".yaml") && !path.endsWith(".cases.yaml")))
+                    .isNotEmpty()
+                    .allSatisfy(
+                            rules -> assertThat(run("test", "--config", rules, rules.replace(".yaml", ".cases.yaml")))
+                                    .matches(result -> result.exit() == 0));
+        }
     }
 }

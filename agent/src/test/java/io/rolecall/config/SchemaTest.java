@@ -43,6 +43,10 @@ class SchemaTest {
                         SettingsReader.GATE_FIELDS,
                         "/properties/permit",
                         SettingsReader.PERMIT_FIELDS,
+                        "/$defs/pattern/anyOf/1",
+                        PatternReader.FIELDS,
+                        "/$defs/rule/properties/forEach",
+                        RuleReader.FOR_EACH_FIELDS,
                         "/$defs/rule",
                         RuleReader.FIELDS,
                         "/$defs/conditions",
@@ -68,7 +72,8 @@ class SchemaTest {
             try (Stream<Path> paths = Files.walk(Checkout.path(directory))) {
                 List<Path> files = paths.filter(path -> path.endsWith("rules.yaml")
                                 || (path.startsWith(Checkout.path("config"))
-                                        && path.toString().endsWith(".yaml")))
+                                        && path.toString().endsWith(".yaml")
+                                        && !isCases(path)))
                         .toList();
                 assertThat(files)
                         .isNotEmpty()
@@ -89,11 +94,52 @@ class SchemaTest {
                 "{version: 1, refresh: {api: soon}, rules: []}",
                 "{version: 1, permit: {effects: [Evict]}, rules: []}",
                 "{version: 1, rules: [{name: a}]}",
+                "{version: 1, rules: [{name: a, roles: a, onError: ignore}]}",
+                "{version: 1, rules: [{name: a, roles: a, forEach: {}}]}",
+                "{version: 1, rules: [{name: a, roles: a, when: {nodeName: {regexp: a}}}]}",
+                "{version: 1, maps: {a: [b]}, rules: []}",
                 "{version: 1, rules: [{roles: a}]}",
                 "{version: 1, rules: [{name: a, import: {}}]}"
             })
     void itRefusesWhatTheReaderRefuses(String file) {
         assertThat(schema.validate(file, InputFormat.YAML)).isNotEmpty();
         assertThatThrownBy(() -> Checkout.rules(file)).isInstanceOf(InvalidFileException.class);
+    }
+
+    private static boolean isCases(Path file) {
+        return file.toString().endsWith(".cases.yaml");
+    }
+
+    @Test
+    void theSchemaForCasesHasTheReadersFieldsAndAcceptsEveryRecipesCases() throws IOException {
+        String casesText = Files.readString(Checkout.path("config/cases.schema.json"));
+        Schema cases = SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_2020_12)
+                .getSchema(casesText);
+        JsonNode root = Json.parseObject(casesText).orElseThrow();
+
+        Map.of(
+                        "",
+                        CasesReader.FIELDS,
+                        "/$defs/case",
+                        CasesReader.CASE_FIELDS,
+                        "/$defs/case/properties/node",
+                        CasesReader.NODE_FIELDS,
+                        "/$defs/case/properties/expect",
+                        CasesReader.EXPECT_FIELDS)
+                .forEach((pointer, fields) -> assertThat(
+                                root.at(pointer + "/properties").propertyNames())
+                        .containsExactlyInAnyOrderElementsOf(fields));
+        assertThat(root.at("/$defs/case/properties/metadata/propertyNames/enum")
+                        .valueStream()
+                        .map(JsonNode::asString))
+                .containsExactlyElementsOf(Machine.FIELDS);
+        assertThat(cases.validate("cases: [{name: a, expect: {}}]", InputFormat.YAML))
+                .isNotEmpty();
+        try (Stream<Path> paths = Files.walk(Checkout.path("config"))) {
+            assertThat(paths.filter(SchemaTest::isCases))
+                    .isNotEmpty()
+                    .allSatisfy(file -> assertThat(cases.validate(Files.readString(file), InputFormat.YAML))
+                            .isEmpty());
+        }
     }
 }

@@ -1,14 +1,17 @@
 package io.rolecall.core.node;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rolecall.core.Text;
 import java.util.Optional;
 
-/** What identifies a label or a taint on a Node. Keys sort by kind, and then by name. */
+/** What identifies a label, a taint or an annotation on a Node. Keys sort by kind, and then by name. */
 public sealed interface Key extends Comparable<Key> {
     String name();
 
     KeyKind type();
 
-    /** Text that tells this key from every other, of any kind. The state annotation and the owned list use it. */
+    /** Text that tells this key from every other of its kind. */
     String id();
 
     /** The key with a value, as kubectl writes it. */
@@ -49,12 +52,47 @@ public sealed interface Key extends Comparable<Key> {
         }
     }
 
-    /** The valid key that has this {@link #id}, if there is one. */
+    record Annotation(String name) implements Key {
+        /** Rolecall keeps its own record under this prefix, so no rule may set an annotation there. */
+        public static final String RESERVED_PREFIX = "rolecall.io/";
+
+        /** The longest value that a rule may give, in bytes of UTF-8. It is stored twice: as itself, and in the state. */
+        public static final int MAX_VALUE_BYTES = 4096;
+
+        public static boolean isTooLarge(String value) {
+            return value.getBytes(UTF_8).length > MAX_VALUE_BYTES;
+        }
+
+        @Override
+        public KeyKind type() {
+            return KeyKind.ANNOTATION;
+        }
+
+        @Override
+        public String id() {
+            return name;
+        }
+
+        /** The value may be any text, so it is quoted and cut short where need be. */
+        @Override
+        public String with(String value) {
+            return name + "=" + Text.bare(value);
+        }
+    }
+
+    /** Text that tells this key from every other, of any kind. The owned list is made of these. */
+    default String listId() {
+        return id() + type().listSuffix();
+    }
+
+    /** The valid key that has this {@link #listId}, if there is one. */
     static Optional<Key> parse(String id) {
         int colon = id.indexOf(':');
-        Optional<Key> key = colon < 0
-                ? Optional.of(new Label(id))
-                : Effect.of(id.substring(colon + 1)).map(effect -> new Taint(id.substring(0, colon), effect));
+        Optional<Key> key = colon >= 0 && id.substring(colon).equals(KeyKind.ANNOTATION.listSuffix())
+                ? Optional.of(new Annotation(id.substring(0, colon)))
+                : colon < 0
+                        ? Optional.of(new Label(id))
+                        : Effect.of(id.substring(colon + 1)).map(effect -> new Taint(id.substring(0, colon), effect));
         return key.filter(parsed -> Syntax.isKey(parsed.name()));
     }
 
@@ -67,7 +105,7 @@ public sealed interface Key extends Comparable<Key> {
     default Optional<Taint> asTaint() {
         return switch (this) {
             case Taint taint -> Optional.of(taint);
-            case Label _ -> Optional.empty();
+            case Label _, Annotation _ -> Optional.empty();
         };
     }
 

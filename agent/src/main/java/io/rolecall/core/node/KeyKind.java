@@ -6,7 +6,8 @@ package io.rolecall.core.node;
  */
 public enum KeyKind {
     LABEL("label"),
-    TAINT("taint");
+    TAINT("taint"),
+    ANNOTATION("annotation");
 
     private final String word;
 
@@ -28,6 +29,7 @@ public enum KeyKind {
     public boolean accepts(String value) {
         return switch (this) {
             case LABEL, TAINT -> Syntax.isValue(value);
+            case ANNOTATION -> value.codePoints().noneMatch(c -> Character.getType(c) == Character.SURROGATE);
         };
     }
 
@@ -35,6 +37,7 @@ public enum KeyKind {
     public String valueRule() {
         return switch (this) {
             case LABEL, TAINT -> Syntax.VALUE_RULE;
+            case ANNOTATION -> "any well-formed Unicode text";
         };
     }
 
@@ -42,7 +45,23 @@ public enum KeyKind {
     public boolean grantsRoles() {
         return switch (this) {
             case LABEL -> true;
-            case TAINT -> false;
+            case TAINT, ANNOTATION -> false;
+        };
+    }
+
+    /** Whether the values of this kind take up the room that a Node has for annotations. */
+    public boolean takesAnnotationSpace() {
+        return switch (this) {
+            case LABEL, TAINT -> false;
+            case ANNOTATION -> true;
+        };
+    }
+
+    /** What follows a key's id on the owned list, where the kinds are mixed. A taint's id already has its effect. */
+    public String listSuffix() {
+        return switch (this) {
+            case LABEL, TAINT -> "";
+            case ANNOTATION -> ":annotation";
         };
     }
 }

@@ -64,8 +64,17 @@ public record Ledger(NavigableMap<Key, Entry> entries, List<Problem> problems, b
                     + key.id().length()
                     + rule.getBytes(UTF_8).length
                     + instance.length()
-                    + String.valueOf(value).length()
-                    + String.valueOf(previous).length();
+                    + jsonBytes(String.valueOf(value))
+                    + jsonBytes(String.valueOf(previous));
+        }
+
+        private static int jsonBytes(String text) {
+            int bytes = 0;
+            for (int i = 0; i < text.length(); i++) {
+                char c = text.charAt(i);
+                bytes += c < ' ' ? "\\u0000".length() : c == '"' || c == '\\' ? 2 : c < 0x80 ? 1 : 3;
+            }
+            return bytes;
         }
     }
 

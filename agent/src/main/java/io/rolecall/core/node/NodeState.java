@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * The parts of a Node that a plan depends on.
  *
  * @param providerId empty until a cloud controller sets it
- * @param values every label and taint
+ * @param values every label and taint, and every annotation but Rolecall's own
  */
 public record NodeState(
         String name, String providerId, Instant created, NavigableMap<Key, String> values, Ledger ledger) {

@@ -10,6 +10,9 @@ public final class Roles {
     public static final String PREFIX = "node-role.kubernetes.io/";
     public static final String LEGACY_LABEL = "kubernetes.io/role";
 
+    /** The characters that separate several roles in one piece of text. */
+    public static final String SEPARATORS = ",;+";
+
     private static final Set<String> CONTROL_PLANE = Set.of("control-plane", "controlplane", "master", "etcd");
 
     private Roles() {}
@@ -20,11 +23,14 @@ public final class Roles {
 
     /** The roles in one entry of a rule's {@code roles}. */
     public static List<String> split(String entry) {
-        return Text.pieces(Text.lowerAscii(entry), ",;+");
+        return Text.pieces(Text.lowerAscii(entry), SEPARATORS);
     }
 
     /** The role that a label or taint with this value names, if any. */
     public static Optional<String> named(Key key, String value) {
+        if (!key.type().grantsRoles() && key.asTaint().isEmpty()) {
+            return Optional.empty();
+        }
         if (key.name().startsWith(PREFIX)) {
             return Optional.of(key.name().substring(PREFIX.length()));
         }

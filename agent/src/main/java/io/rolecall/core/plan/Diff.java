@@ -27,7 +27,10 @@ final class Diff {
     private final Set<Key> held;
     private final OpenClaims openClaims;
     private final Set<Key> contested = new HashSet<>();
-    private int ledgerBytes;
+    private final LedgerSpace space;
+
+    /** Whether some key was left unset for want of room to record it. */
+    boolean outOfRoom;
 
     final List<Verdict> verdicts;
     final Wanted wanted;
@@ -40,8 +43,8 @@ final class Diff {
     /** Changes that a rule asks for and that cannot be made now. */
     final List<Change> withheld = new ArrayList<>();
 
-    /** Releases that have to wait. Unlike a withheld addition, they never keep a node out of service. */
-    final List<Change> withheldReleases = new ArrayList<>();
+    /** Withheld changes that never keep a node out of service: releases, and annotations for which there is no room. */
+    final List<Change> withheldHarmlessly = new ArrayList<>();
 
     /** The entries that no rule asks for, and whose release the permit forbids. */
     final NavigableMap<Key, Ledger.Entry> unreleased = new TreeMap<>();
@@ -59,7 +62,7 @@ final class Diff {
         wanted.overruled().forEach(conflict -> contested.add(conflict.winner().key()));
         openClaims = new OpenClaims(rules, verdicts);
         entries = new TreeMap<>(node.ledger().entries());
-        ownership.merge(entries).forEach((key, entry) -> ledgerBytes += entry.bytes(key));
+        space = new LedgerSpace(node, ownership.merge(entries));
 
         wanted.claims().values().forEach(this::apply);
         if (node.ledger().newer()) {
@@ -67,7 +70,7 @@ final class Diff {
             return;
         }
         unreleased.putAll(ownership.outOfReach());
-        if (openClaims.isEmpty()) {
+        if (!openClaims.holdsNode()) {
             node.ledger().entries().forEach(this::releaseIfUnwanted);
             node.ledger().owned().forEach(this::reportIfEntryIsLost);
         }
@@ -94,7 +97,13 @@ final class Diff {
         // rule would set its value whenever an outage left the winner undecided.
         boolean recorded = !Objects.equals(target, next.previous()) || contested.contains(key);
         int growth = (recorded ? next.bytes(key) : 0) - (entry == null ? 0 : entry.bytes(key));
-        boolean fits = growth <= 0 || ledgerBytes + growth <= Ledger.MAX_ENTRY_BYTES;
+        boolean fits = space.hasRoom(key, growth, current, target);
+        outOfRoom |= !fits;
+        if (!fits && key.type().takesAnnotationSpace()) {
+            problems.add(PlanProblems.noRoomFor(claim));
+            withheldHarmlessly.add(new Change(key, current, target, claim.rule(), claim.cause()));
+            return;
+        }
         if (!fits) {
             problems.add(PlanProblems.LEDGER_FULL);
         }
@@ -102,7 +111,7 @@ final class Diff {
             return;
         }
         if (fits && (entry == null || !node.ledger().newer())) {
-            ledgerBytes += growth;
+            space.take(key, growth, current, target);
             if (!recorded) {
                 entries.remove(key);
             } else if (!next.equals(entry)) {
@@ -145,7 +154,7 @@ final class Diff {
     }
 
     private void releaseIfUnwanted(Key key, Ledger.Entry entry) {
-        if (wanted.claims().containsKey(key)) {
+        if (wanted.claims().containsKey(key) || openClaims.keeps(key, entry.rule())) {
             return;
         }
         Change release = new Change(key, entry.value(), entry.previous(), entry.rule(), RELEASED);
@@ -157,7 +166,7 @@ final class Diff {
                         .isPresent()) {
             unreleased.put(key, entry);
         } else if (held.contains(key)) {
-            withheldReleases.add(release);
+            withheldHarmlessly.add(release);
         } else {
             changes.add(release);
             entries.remove(key);
@@ -166,7 +175,7 @@ final class Diff {
 
     /** Without its entry there is no telling whether someone else has set the key since, so it is not removed. */
     private void reportIfEntryIsLost(Key key) {
-        if (ownership.hasLostEntry(node, key) && !wanted.claims().containsKey(key)) {
+        if (ownership.hasLostEntry(node, key) && !wanted.claims().containsKey(key) && !openClaims.keeps(key, "")) {
             problems.add(PlanProblems.lostEntry(key));
         }
     }

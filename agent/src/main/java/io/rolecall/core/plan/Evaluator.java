@@ -6,11 +6,10 @@ import io.rolecall.core.node.NodeState;
 import io.rolecall.core.rules.Action;
 import io.rolecall.core.rules.Rule;
 import io.rolecall.core.rules.RuleSet;
+import io.rolecall.core.rules.Template;
 import io.rolecall.core.rules.Variable;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Decides each rule, in order. */
@@ -43,7 +42,13 @@ final class Evaluator {
         for (Verdict verdict : verdicts) {
             keys += verdict instanceof Verdict.Fired fired ? fired.claims().size() : verdicts.size() > 1 ? 1 : 0;
         }
-        return keys > OutputLimits.MAX_KEYS ? List.of(OutputLimits.tooManyKeys(rule)) : verdicts;
+        return (keys > OutputLimits.MAX_KEYS ? List.<Verdict>of(OutputLimits.tooManyKeys(rule)) : verdicts)
+                .stream()
+                        .map(verdict ->
+                                rule.onError() == Rule.OnError.WARN && verdict instanceof Verdict.Undecided undecided
+                                        ? undecided.asWarning()
+                                        : verdict)
+                        .toList();
     }
 
     private List<Verdict> decide(Rule rule) {
@@ -66,37 +71,41 @@ final class Evaluator {
                 doubts.add(maybe.undecided());
             }
         }
-        if (rule.tagImport().isPresent()) {
-            Importer importer = new Importer(rule, rule.tagImport().get(), inputs.facts(), claims);
-            if (doubts.isEmpty()) {
-                return importer.verdicts();
-            }
-            // The tags are needed too, should the conditions turn out to hold.
-            importer.unread().ifPresent(doubts::add);
-            return List.of(combine(doubts));
-        }
-        return List.of(act(rule, when instanceof Match.Yes yes ? yes.evidence() : List.of(), doubts));
-    }
+        Inputs known = when instanceof Match.Yes yes ? inputs.withCaptures(yes.captures()) : inputs;
+        List<String> evidence = when instanceof Match.Yes yes ? yes.evidence() : List.of();
+        boolean goesThroughTags =
+                rule.tagImport().isPresent() || !rule.forEachTag().isEmpty();
 
-    private Verdict act(Rule rule, List<String> evidence, List<Verdict.Undecided> doubts) {
-        Map<Variable, String> values = new HashMap<>();
+        // Everything that is missing is gathered, even if the conditions are in doubt, so that it is all read at once.
         for (Action action : rule.actions()) {
-            for (Variable variable : action.variables()) {
-                Reading<Optional<String>> reading = inputs.read(variable);
-                Optional<String> value = reading.known().flatMap(known -> known);
-                if (reading instanceof Reading.Unknown<Optional<String>> unknown) {
-                    doubts.add(Verdict.Undecided.unread(rule.name(), variable.describe(), unknown));
-                } else if (value.isPresent()) {
-                    values.put(variable, value.get());
-                } else if (rule.required()) {
-                    doubts.add(Verdict.Undecided.invalid(
-                            rule.name(), variable.describe() + " is absent, and the rule is required; set it"));
-                } else {
-                    return new Verdict.Skipped(rule.name(), variable.describe() + " is absent", Optional.of(variable));
+            for (Template.Placeholder placeholder : action.placeholders()) {
+                Variable variable = placeholder.variable();
+                boolean boundLater = variable.scope() == Variable.Scope.EACH_TAG
+                        || (variable.scope() == Variable.Scope.MATCH
+                                && (goesThroughTags || !(when instanceof Match.Yes)));
+                if (known.read(variable) instanceof Reading.Unknown<Optional<String>> unknown) {
+                    doubts.add(Verdict.Undecided.unread(name, variable.describe(), unknown));
+                } else if (!boundLater) {
+                    switch (ClaimMaker.ifAbsent(rule, placeholder, known).orElse(null)) {
+                        case Verdict.Skipped skipped -> {
+                            return List.of(skipped);
+                        }
+                        case Verdict.Undecided required -> doubts.add(required);
+                        case null, default -> {}
+                    }
                 }
             }
         }
-        return doubts.isEmpty() ? claims.of(rule, values, evidence) : combine(doubts);
+        if (!doubts.isEmpty()) {
+            inputs.unreadTags(rule).filter(_ -> goesThroughTags).ifPresent(doubts::add);
+            return List.of(combine(doubts));
+        }
+        if (rule.tagImport().isPresent()) {
+            return new Importer(rule, rule.tagImport().get(), known, claims).verdicts();
+        }
+        return goesThroughTags
+                ? new ForEachTag(rule, known, evidence, claims).verdicts()
+                : claims.of(rule, known, evidence);
     }
 
     private static Verdict combine(List<Verdict.Undecided> doubts) {

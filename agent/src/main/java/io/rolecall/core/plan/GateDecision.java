@@ -26,7 +26,11 @@ record GateDecision(List<Change> lifts, Optional<String> obstacle) {
         if (obstacle.isPresent() && !timedOut) {
             return new GateDecision(List.of(), obstacle);
         }
-        String cause = obstacle.isPresent() ? "gate.timeout has passed" : "every rule is decided";
+        String cause = obstacle.isPresent()
+                ? "gate.timeout has passed"
+                : diff.verdicts.stream().anyMatch(Verdict.Undecided.class::isInstance)
+                        ? "every rule is decided, or has onError: warn"
+                        : "every rule is decided";
         return new GateDecision(
                 node.taints(gate.taint()).stream()
                         .map(key -> new Change(key, node.get(key), null, Gate.RULE, cause))
@@ -36,7 +40,7 @@ record GateDecision(List<Change> lifts, Optional<String> obstacle) {
 
     private static Optional<String> obstacle(Facts facts, Diff diff) {
         for (Verdict verdict : diff.verdicts) {
-            if (verdict instanceof Verdict.Undecided undecided) {
+            if (verdict instanceof Verdict.Undecided undecided && undecided.holdsNode()) {
                 return Optional.of("rule " + Text.quote(undecided.rule()) + " is undecided: " + undecided.reason());
             }
         }

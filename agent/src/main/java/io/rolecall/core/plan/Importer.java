@@ -1,9 +1,5 @@
 package io.rolecall.core.plan;
 
-import io.rolecall.core.facts.Cloud;
-import io.rolecall.core.facts.Facts;
-import io.rolecall.core.facts.Reading;
-import io.rolecall.core.facts.Tags;
 import io.rolecall.core.node.Effect;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.rules.Rule;
@@ -14,34 +10,19 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 
 /** Decides an import, in which each tag counts as a rule of its own: one bad tag does not stop the others. */
-record Importer(Rule rule, TagImport convention, Facts facts, ClaimMaker claims) {
+record Importer(Rule rule, TagImport convention, Inputs inputs, ClaimMaker claims) {
     private static final String NO_TAG = "no tag has a name that it imports";
-
-    /** The verdict while the machine's tags or its group's cannot be read. */
-    Optional<Verdict.Undecided> unread() {
-        if (facts.tags() instanceof Reading.Unknown<Tags> unknown) {
-            return Optional.of(Verdict.Undecided.unread(rule.name(), "the tags", unknown));
-        }
-        return facts.groupTags() instanceof Reading.Unknown<Tags> unknown
-                ? Optional.of(Verdict.Undecided.unread(rule.name(), "the group's tags", unknown))
-                : Optional.empty();
-    }
 
     List<Verdict> verdicts() {
         List<Verdict> verdicts = new ArrayList<>();
-        Cloud cloud = facts.cloud().orElse(Cloud.NONE);
-        facts.certainTags()
-                .known()
-                .map(Tags::byName)
-                .orElseGet(TreeMap::new)
+        inputs.certainTags()
                 .forEach((name, value) -> convention
-                        .target(name, cloud)
+                        .target(name, inputs.cloud())
                         .ifPresent(target ->
                                 verdicts.add(decide(target, new Variable(Variable.Scope.TAGS, name), value))));
-        unread().or(() -> unmetRequirement(verdicts)).ifPresent(verdicts::add);
+        inputs.unreadTags(rule).or(() -> unmetRequirement(verdicts)).ifPresent(verdicts::add);
         return verdicts.isEmpty() ? List.of(new Verdict.Skipped(rule.name(), NO_TAG, Optional.empty())) : verdicts;
     }
 

@@ -1,7 +1,11 @@
 package io.rolecall.core.plan;
 
+import static java.util.Objects.requireNonNull;
+
+import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Reading;
+import io.rolecall.core.facts.Tags;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.rules.Rule;
@@ -11,9 +15,59 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** The values that rules read. Labels appear as they were before the agent's changes, so that a rule cannot depend on its own result. */
-record Inputs(Facts facts, NodeState node) {
+record Inputs(Facts facts, NodeState node, Map<Variable, String> bound) {
+    Inputs(Facts facts, NodeState node) {
+        this(facts, node, Map.of());
+    }
+
+    /** These inputs, with what a regex has captured. */
+    Inputs withCaptures(Map<String, String> captures) {
+        Map<Variable, String> more = new HashMap<>(bound);
+        captures.forEach((name, text) -> more.put(new Variable(Variable.Scope.MATCH, name), text));
+        return new Inputs(facts, node, more);
+    }
+
+    /** These inputs, for one run of a {@code forEach}. */
+    Inputs withTag(String name, String value) {
+        Map<Variable, String> more = new HashMap<>(bound);
+        more.put(Variable.TAG_NAME, name);
+        more.put(Variable.TAG_VALUE, value);
+        return new Inputs(facts, node, more);
+    }
+
+    /** For messages, such as {@code tag team is "a"}. The tag of a {@code forEach} goes by its own name. */
+    String describe(Variable variable) {
+        Variable named = variable.scope() == Variable.Scope.EACH_TAG
+                ? new Variable(Variable.Scope.TAGS, requireNonNull(bound.get(Variable.TAG_NAME)))
+                : variable;
+        return read(variable.scope() == Variable.Scope.EACH_TAG ? Variable.TAG_VALUE : variable)
+                .known()
+                .flatMap(value -> value)
+                .map(named::describe)
+                .orElseGet(() -> named.describe() + " is absent");
+    }
+
+    /** The verdict for a rule that goes through all the tags, while the machine's or its group's cannot be read. */
+    Optional<Verdict.Undecided> unreadTags(Rule rule) {
+        if (facts.tags() instanceof Reading.Unknown<Tags> unknown) {
+            return Optional.of(Verdict.Undecided.unread(rule.name(), "the tags", unknown));
+        }
+        return facts.groupTags() instanceof Reading.Unknown<Tags> unknown
+                ? Optional.of(Verdict.Undecided.unread(rule.name(), "the group's tags", unknown))
+                : Optional.empty();
+    }
+
+    /** The tags whose values are certain; none while they cannot be read. */
+    Map<String, String> certainTags() {
+        return facts.certainTags().known().map(Tags::byName).orElseGet(TreeMap::new);
+    }
+
+    Cloud cloud() {
+        return facts.cloud().orElse(Cloud.NONE);
+    }
 
     Reading<Optional<String>> read(Variable variable) {
         return switch (variable.scope()) {
@@ -22,6 +76,7 @@ record Inputs(Facts facts, NodeState node) {
             case NODE_LABELS ->
                 new Reading.Known<>(Optional.ofNullable(node.original(new Key.Label(variable.name()))), "Node");
             case NODE_NAME -> new Reading.Known<>(Optional.of(node.name()), "Node");
+            case MATCH, EACH_TAG -> new Reading.Known<>(Optional.ofNullable(bound.get(variable)), "the rule");
         };
     }
 

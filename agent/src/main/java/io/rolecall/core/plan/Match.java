@@ -6,15 +6,16 @@ import io.rolecall.core.rules.Condition;
 import io.rolecall.core.rules.Glob;
 import io.rolecall.core.rules.Variable;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** The three-valued result of testing conditions. */
 sealed interface Match {
 
     /** The conditions hold, and these are the values that met them. */
-    record Yes(List<String> evidence) implements Match {}
+    record Yes(List<String> evidence, Map<String, String> captures) implements Match {}
 
     record No(String reason, Optional<Variable> absent) implements Match {}
 
@@ -23,6 +24,7 @@ sealed interface Match {
     /** Whether all the conditions hold. One that is known to be false gives No, even if others cannot be read. */
     static Match all(String rule, List<Condition> conditions, Inputs inputs, GrantedRoles roles) {
         List<String> evidence = new ArrayList<>();
+        Map<String, String> captures = new HashMap<>();
         Verdict.Undecided doubt = null;
         for (Condition condition : conditions) {
             Match match = switch (condition) {
@@ -33,11 +35,14 @@ sealed interface Match {
                 case No no -> {
                     return no;
                 }
-                case Yes yes -> evidence.addAll(yes.evidence());
+                case Yes yes -> {
+                    evidence.addAll(yes.evidence());
+                    captures.putAll(yes.captures());
+                }
                 case Maybe maybe -> doubt = doubt == null ? maybe.undecided() : doubt.and(maybe.undecided());
             }
         }
-        return doubt == null ? new Yes(evidence) : new Maybe(doubt);
+        return doubt == null ? new Yes(evidence, captures) : new Maybe(doubt);
     }
 
     private static Match value(String rule, Condition.Matches condition, Inputs inputs) {
@@ -50,8 +55,9 @@ sealed interface Match {
                 if (value == null) {
                     yield new No(variable.describe() + " is absent", Optional.of(variable));
                 }
-                yield Glob.anyMatches(condition.globs(), value)
-                        ? new Yes(List.of(variable.describe(value)))
+                Optional<Map<String, String>> captures = Glob.firstMatch(condition.globs(), value, false);
+                yield captures.isPresent()
+                        ? new Yes(List.of(variable.describe(value)), captures.get())
                         : new No(
                                 variable.describe(value) + ", not " + Glob.describe(condition.globs()),
                                 Optional.empty());
@@ -61,15 +67,18 @@ sealed interface Match {
 
     private static Match role(String rule, List<Glob> globs, GrantedRoles roles) {
         Optional<String> role = roles.find(globs);
-        if (role.isPresent()) {
-            return new Yes(List.of("role " + role.get() + " is granted"));
-        }
         Verdict.Undecided earlier = roles.doubt(globs).orElse(null);
+        // What a regex captures depends on which role comes first, and an undecided rule might have granted that one.
+        if (role.isPresent() && (earlier == null || Glob.groupNames(globs).isEmpty())) {
+            return new Yes(
+                    List.of("role " + role.get() + " is granted"),
+                    Glob.firstMatch(globs, role.get(), true).orElseThrow());
+        }
         if (earlier == null) {
             return new No("no earlier rule grants the role " + Glob.describe(globs), Optional.empty());
         }
         String reason = "it reads the roles of rule " + Text.quote(earlier.rule())
                 + ", which is undecided; put that rule right";
-        return new Maybe(new Verdict.Undecided(rule, reason, Set.of(), earlier.pending(), Optional.empty()));
+        return new Maybe(new Verdict.Undecided(rule, reason, earlier.missing(), earlier.pending(), Optional.empty()));
     }
 }

@@ -5,6 +5,7 @@ import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Source;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.rules.Condition;
+import io.rolecall.core.rules.Glob;
 import io.rolecall.core.rules.Rule;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.TagImport;
@@ -61,13 +62,17 @@ public final class Needs {
     public static Predicate<String> tags(RuleSet rules, Cloud cloud) {
         Set<String> named = new TreeSet<>(cloud.tagOrder());
         List<TagImport> imports = new ArrayList<>();
+        List<Glob> patterns = new ArrayList<>();
         for (Rule rule : rules.rules()) {
             rule.tagImport().ifPresent(imports::add);
+            patterns.addAll(rule.forEachTag());
             rule.variables().stream()
                     .filter(read -> read.scope() == Variable.Scope.TAGS)
                     .forEach(read -> named.add(read.name()));
         }
         return name -> named.contains(name)
+                || Glob.firstMatch(patterns, name, cloud.tagNames().ignoresCase())
+                        .isPresent()
                 || imports.stream()
                         .anyMatch(convention -> convention.target(name, cloud).isPresent());
     }

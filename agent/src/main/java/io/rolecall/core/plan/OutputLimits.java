@@ -1,11 +1,16 @@
 package io.rolecall.core.plan;
 
+import io.rolecall.core.node.Key;
+import io.rolecall.core.rules.Action;
 import io.rolecall.core.rules.Rule;
+import io.rolecall.core.rules.Template;
+import java.util.List;
+import java.util.function.Function;
 
 /** Bounds on what rules can make of tags, so that no file and no tag can fill the agent's small heap. */
 final class OutputLimits {
     /** The keys that all rules together may ask for or skip, counting repeats. The state can record far fewer. */
-    static final int MAX_KEYS = 10_000;
+    static final int MAX_KEYS = Action.MAX_KEYS;
 
     /** The characters that placeholders may add to one key, value or list of roles. */
     static final int MAX_FILLED_IN = 64 * 1024;
@@ -13,7 +18,41 @@ final class OutputLimits {
     /** The length of the explanation that goes with each key. */
     static final int MAX_CAUSE = 400;
 
+    /** The keys that one {@code forEach} may give. */
+    static final int MAX_FOR_EACH_KEYS = 1000;
+
     private OutputLimits() {}
+
+    /** Works out the size before anything is built. With splits, the whole text repeats for each combination of parts. */
+    static boolean isTooLong(Action action, Function<Template.Placeholder, List<String>> values) {
+        double combinations = 1;
+        double added = 0;
+        for (Template.Placeholder placeholder : action.placeholders()) {
+            List<String> texts = values.apply(placeholder);
+            combinations *= texts.size();
+            added += texts.stream().mapToInt(String::length).average().orElse(0);
+        }
+        int literal = action.nameTemplate().parts().stream()
+                .mapToInt(part ->
+                        part instanceof Template.Literal text ? text.text().length() : 0)
+                .sum();
+        return combinations * added + (combinations - 1) * (literal + 1) > MAX_FILLED_IN;
+    }
+
+    /** Whatever the rule's {@code onError}, this holds up nothing else. */
+    static Verdict.Undecided tooLarge(Claim claim, String subject) {
+        return Verdict.Undecided.invalid(
+                        claim.rule(),
+                        subject + ", which makes annotation " + claim.key().name() + " larger than "
+                                + Key.Annotation.MAX_VALUE_BYTES + " bytes; shorten it")
+                .onlyFor(OpenClaims.nameInDoubt(claim.key()))
+                .asWarning();
+    }
+
+    static Verdict.Undecided tooManyRuns(Rule rule) {
+        return Verdict.Undecided.invalid(
+                rule.name(), "its forEach gives more than " + MAX_FOR_EACH_KEYS + " keys; have it match fewer tags");
+    }
 
     static Verdict.Undecided tooManyKeys(Rule rule) {
         return Verdict.Undecided.invalid(

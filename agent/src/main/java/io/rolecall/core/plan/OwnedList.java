@@ -4,6 +4,9 @@ import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.rules.RuleSet;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
@@ -19,9 +22,11 @@ final class OwnedList {
             list.removeIf(key -> !stays(key, before, after));
         }
         int bytes = list.stream().mapToInt(OwnedList::bytes).sum();
-        // Going backwards puts taints first, since one that is left behind keeps pods off the node.
-        for (Map.Entry<Key, Ledger.Entry> each :
-                after.ledger().entries().descendingMap().entrySet()) {
+        // Taints come first, since one that is left behind keeps pods off the node.
+        List<Map.Entry<Key, Ledger.Entry>> entries =
+                new ArrayList<>(after.ledger().entries().entrySet());
+        entries.sort(Comparator.comparing(each -> each.getKey().asTaint().isEmpty()));
+        for (Map.Entry<Key, Ledger.Entry> each : entries) {
             Key key = each.getKey();
             if (list.size() < Ledger.MAX_OWNED_KEYS
                     && each.getValue().instance().equals(rules.instance())
@@ -52,6 +57,6 @@ final class OwnedList {
     }
 
     private static int bytes(Key key) {
-        return key.id().length() + ",".length();
+        return key.listId().length() + ",".length();
     }
 }

@@ -4,8 +4,10 @@ import io.rolecall.core.node.Change;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.Problem;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What to do to a Node, in one write, and why.
@@ -27,6 +29,19 @@ public record Plan(
 
     public long undecided() {
         return verdicts.stream().filter(Verdict.Undecided.class::isInstance).count();
+    }
+
+    /** The names of the rules that are undecided, in whole or for some tag. */
+    public Set<String> undecidedRules() {
+        Set<String> names = new LinkedHashSet<>();
+        verdicts.stream().filter(Verdict.Undecided.class::isInstance).forEach(verdict -> names.add(verdict.rule()));
+        return names;
+    }
+
+    /** Whether a rule without {@code onError: warn} is undecided, so that the gate stays and nothing is released. */
+    public boolean isHeld() {
+        return verdicts.stream()
+                .anyMatch(verdict -> verdict instanceof Verdict.Undecided undecided && undecided.holdsNode());
     }
 
     /** The same as {@link #unreleased}, under its earlier name, which is kept for compatibility. */

@@ -57,6 +57,13 @@ final class PlanProblems {
                         + " with kubectl");
     }
 
+    static Problem noRoomFor(Claim claim) {
+        return new Problem(
+                claim.rule(),
+                "there is no room on the Node for annotation " + claim.key().name()
+                        + " and the record of it; set fewer or shorter annotations");
+    }
+
     static Problem lostEntry(Key key) {
         return new Problem(
                 Problem.STATE,

@@ -45,14 +45,14 @@ public final class Planner {
             NodeState next = state.after(diff.changes, state.ledger().withEntries(diff.entries));
             // Releases can also make room in a full ledger.
             settled = Inputs.ofNode(rules, state).equals(Inputs.ofNode(rules, next))
-                    && (diff.changes.isEmpty() || !diff.problems.contains(PlanProblems.LEDGER_FULL));
+                    && (diff.changes.isEmpty() || !diff.outOfRoom);
             state = next;
         } while (!settled && ++passes < MAX_PASSES);
         changes.values().removeIf(change -> Objects.equals(change.before(), change.after()));
 
         List<Change> all = new ArrayList<>(changes.values());
         List<Change> withheld = new ArrayList<>(diff.withheld);
-        withheld.addAll(diff.withheldReleases);
+        withheld.addAll(diff.withheldHarmlessly);
         GateDecision gate = GateDecision.of(rules.gate(), facts, node, diff, now);
         Optional<String> unsettled = gate.obstacle();
         for (Change lift : gate.lifts()) {

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** What became of a rule, or of one tag of an import. */
+/** What became of a rule, or of one tag of an import or a {@code forEach}. */
 public sealed interface Verdict {
 
     String rule();
@@ -23,10 +23,23 @@ public sealed interface Verdict {
      *
      * @param missing the sources that would help to decide it
      * @param pending whether it only waits for a first answer, which is no problem yet
-     * @param key the one key concerned, for an imported tag; otherwise all of the rule's keys are
+     * @param key the name of the one key concerned, where that is known; otherwise all of the rule's keys are
+     * @param holdsNode whether the gate, readiness and releases wait for it, as they do unless its rule has {@code onError: warn}
      */
-    record Undecided(String rule, String reason, Set<Source> missing, boolean pending, Optional<String> key)
+    record Undecided(
+            String rule, String reason, Set<Source> missing, boolean pending, Optional<String> key, boolean holdsNode)
             implements Verdict {
+        public Undecided(String rule, String reason, Set<Source> missing, boolean pending, Optional<String> key) {
+            this(rule, reason, missing, pending, key, true);
+        }
+
+        Undecided onlyFor(String keyName) {
+            return new Undecided(rule, reason, missing, pending, Optional.of(keyName), holdsNode);
+        }
+
+        Undecided asWarning() {
+            return new Undecided(rule, reason, missing, pending, key, false);
+        }
 
         static Undecided invalid(String rule, String reason) {
             return new Undecided(rule, reason, Set.of(), false, Optional.empty());

@@ -1,13 +1,17 @@
 package io.rolecall.core.rules;
 
+import io.rolecall.core.Text;
 import io.rolecall.core.node.Effect;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Roles;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** One thing that a rule asks for. */
 public sealed interface Action {
+    /** The most keys that the rules may ask for on one node. A longer list of roles is not worked out to its end. */
+    int MAX_KEYS = 10_000;
 
     record GrantRoles(Template roles) implements Action {}
 
@@ -15,39 +19,98 @@ public sealed interface Action {
 
     record SetTaint(Template key, Template value, Effect effect) implements Action {}
 
+    record SetAnnotation(Template key, Template value) implements Action {}
+
     record RemoveLabel(Template key) implements Action {}
 
-    default List<Variable> variables() {
-        List<Template> templates = switch (this) {
-            case GrantRoles grant -> List.of(grant.roles());
-            case SetLabel label -> List.of(label.key(), label.value());
-            case SetTaint taint -> List.of(taint.key(), taint.value());
-            case RemoveLabel removal -> List.of(removal.key());
+    /** The template of the key's name; for roles, that of the list of roles. */
+    default Template nameTemplate() {
+        return switch (this) {
+            case GrantRoles grant -> grant.roles();
+            case SetLabel label -> label.key();
+            case SetTaint taint -> taint.key();
+            case SetAnnotation annotation -> annotation.key();
+            case RemoveLabel removal -> removal.key();
         };
+    }
+
+    /** The template of the key's value, if this action gives it one. */
+    default Optional<Template> valueTemplate() {
+        return switch (this) {
+            case SetLabel label -> Optional.of(label.value());
+            case SetTaint taint -> Optional.of(taint.value());
+            case SetAnnotation annotation -> Optional.of(annotation.value());
+            case GrantRoles _, RemoveLabel _ -> Optional.empty();
+        };
+    }
+
+    /** The keys that it asks for, given what its {@link #nameTemplate} comes to. */
+    default List<Key> keys(String filledIn) {
+        return switch (this) {
+            case GrantRoles _ ->
+                Roles.split(filledIn).stream()
+                        .limit(MAX_KEYS + 1)
+                        .map(Roles::label)
+                        .toList();
+            case SetLabel _, RemoveLabel _ -> List.of(new Key.Label(filledIn));
+            case SetTaint taint -> List.of(new Key.Taint(filledIn, taint.effect()));
+            case SetAnnotation _ -> List.of(new Key.Annotation(filledIn));
+        };
+    }
+
+    /** The keys that it names outright, with no placeholder. */
+    default List<Key> literalKeys() {
+        return nameTemplate().literal().map(this::keys).orElse(List.of());
+    }
+
+    default List<Template.Placeholder> placeholders() {
+        List<Template.Placeholder> placeholders = nameTemplate().placeholders();
+        valueTemplate().ifPresent(value -> placeholders.addAll(value.placeholders()));
+        return placeholders;
+    }
+
+    default List<Variable> variables() {
         List<Variable> variables = new ArrayList<>();
-        templates.forEach(template -> variables.addAll(template.variables()));
+        placeholders().forEach(placeholder -> variables.add(placeholder.variable()));
         return variables;
     }
 
     /** Whether some values for its placeholders could make this action ask something of the key. */
     default boolean mightSet(Key key) {
+        if (nameTemplate().literal().isPresent()) {
+            return literalKeys().contains(key);
+        }
+        return this instanceof GrantRoles
+                ? key.type().grantsRoles() && key.name().startsWith(Roles.PREFIX)
+                : keys(key.name()).contains(key) && nameTemplate().mightGive(key.name());
+    }
+
+    /** The roles that it might grant, in lower case; empty if they depend on a placeholder, and so could be any. */
+    default Optional<List<String>> possibleRoles() {
         return switch (this) {
             case GrantRoles grant ->
-                key.type().grantsRoles()
-                        && key.name().startsWith(Roles.PREFIX)
-                        && grant.roles()
-                                .literal()
-                                .map(entry -> Roles.split(entry).stream()
-                                        .map(Roles::label)
-                                        .anyMatch(key::equals))
-                                .orElse(true);
-            case SetLabel label ->
-                key.equals(new Key.Label(key.name())) && label.key().mightGive(key.name());
-            case SetTaint taint ->
-                key.equals(new Key.Taint(key.name(), taint.effect()))
-                        && taint.key().mightGive(key.name());
-            case RemoveLabel removal ->
-                key.equals(new Key.Label(key.name())) && removal.key().mightGive(key.name());
+                grant.roles().literal().map(Roles::split).filter(roles -> roles.size() <= MAX_KEYS);
+            case SetLabel label -> possibleRoles(label);
+            case SetTaint _, SetAnnotation _, RemoveLabel _ -> Optional.of(List.of());
         };
+    }
+
+    private static Optional<List<String>> possibleRoles(SetLabel label) {
+        Optional<String> key = label.key().literal();
+        Optional<String> value = label.value().literal();
+        String start = label.key().start();
+        boolean unknown = key.isPresent()
+                ? key.get().equals(Roles.LEGACY_LABEL) && value.isEmpty()
+                : start.startsWith(Roles.PREFIX)
+                        || Roles.PREFIX.startsWith(start)
+                        || Roles.LEGACY_LABEL.startsWith(start);
+        return unknown
+                ? Optional.empty()
+                : Optional.of(
+                        key
+                                .flatMap(name -> Roles.granted(new Key.Label(name), value.orElse("")))
+                                .map(Text::lowerAscii)
+                                .stream()
+                                .toList());
     }
 }

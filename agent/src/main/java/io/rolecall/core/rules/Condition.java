@@ -4,6 +4,7 @@ import java.util.List;
 
 /** One entry of {@code when} or {@code unless}. */
 public sealed interface Condition {
+    List<Glob> globs();
 
     /** The variable is present and matches one of the globs. */
     record Matches(Variable variable, List<Glob> globs) implements Condition {}

@@ -13,12 +13,21 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the agent may change. The chart's admission policy enforces the same on the apiserver. */
-public record Permit(List<Glob> labels, List<Glob> taints, Set<Effect> effects, List<Glob> controlPlaneNodes) {
+public record Permit(
+        List<Glob> labels,
+        List<Glob> taints,
+        Set<Effect> effects,
+        List<Glob> controlPlaneNodes,
+        List<Glob> annotations) {
     public static final Permit DEFAULT = new Permit(
             List.of(new Glob(Roles.PREFIX + "*"), new Glob(Roles.LEGACY_LABEL)),
             List.of(new Glob(Roles.PREFIX + "*")),
             Set.of(Effect.NO_SCHEDULE, Effect.PREFER_NO_SCHEDULE),
             List.of());
+
+    public Permit(List<Glob> labels, List<Glob> taints, Set<Effect> effects, List<Glob> controlPlaneNodes) {
+        this(labels, taints, effects, controlPlaneNodes, List.of());
+    }
 
     public boolean lists(boolean taint, String name) {
         return lists(taint ? KeyKind.TAINT : KeyKind.LABEL, name);
@@ -26,15 +35,27 @@ public record Permit(List<Glob> labels, List<Glob> taints, Set<Effect> effects, 
 
     /** Whether the list for this kind of key covers the name. */
     public boolean lists(KeyKind kind, String name) {
-        List<Glob> globs = switch (kind) {
+        return Glob.anyMatches(listFor(kind), name) && !isReserved(kind, name);
+    }
+
+    public List<Glob> listFor(KeyKind kind) {
+        return switch (kind) {
             case LABEL -> labels;
             case TAINT -> taints;
+            case ANNOTATION -> annotations;
         };
-        return Glob.anyMatches(globs, name);
+    }
+
+    private static boolean isReserved(KeyKind kind, String name) {
+        return kind.takesAnnotationSpace() && name.startsWith(Key.Annotation.RESERVED_PREFIX);
     }
 
     /** Why no node may have this key changed, if that is so. */
     public Optional<String> refusal(Key key) {
+        if (isReserved(key.type(), key.name())) {
+            return Optional.of(
+                    "annotation " + key.name() + " is under a prefix that Rolecall keeps for itself; use another");
+        }
         if (!lists(key.type(), key.name())) {
             return Optional.of(key.kind() + " " + key.name() + " is not permitted; add it to permit."
                     + key.type().plural());

@@ -9,6 +9,7 @@ import java.util.Optional;
  * One rule. It has actions or an import, not both.
  *
  * @param required whether an absent value leaves the rule undecided, where otherwise it would not fire
+ * @param forEachTag if there are any, the actions run once for each tag whose name matches one of these
  */
 public record Rule(
         String name,
@@ -16,7 +17,46 @@ public record Rule(
         List<Condition> unless,
         boolean required,
         List<Action> actions,
-        Optional<TagImport> tagImport) {
+        Optional<TagImport> tagImport,
+        List<Glob> forEachTag,
+        OnError onError) {
+
+    /** What follows while the rule is undecided. Either way it keeps its own keys, and is a problem. */
+    public enum OnError {
+        /** The gate stays, the pod is not ready, and nothing is released. */
+        HOLD,
+        /** The node carries on without it. */
+        WARN
+    }
+
+    public Rule(
+            String name,
+            List<Condition> when,
+            List<Condition> unless,
+            boolean required,
+            List<Action> actions,
+            Optional<TagImport> tagImport) {
+        this(name, when, unless, required, actions, tagImport, List.of(), OnError.HOLD);
+    }
+
+    public boolean readsTags() {
+        return tagImport.isPresent()
+                || !forEachTag.isEmpty()
+                || variables().stream().anyMatch(read -> read.scope() == Variable.Scope.TAGS);
+    }
+
+    /** The roles that it might grant, in lower case; empty if they could be any. */
+    public Optional<List<String>> possibleRoles() {
+        List<String> roles = new ArrayList<>();
+        for (Action action : actions) {
+            Optional<List<String>> more = action.possibleRoles();
+            if (more.isEmpty()) {
+                return more;
+            }
+            roles.addAll(more.get());
+        }
+        return tagImport.isPresent() ? Optional.empty() : Optional.of(roles);
+    }
 
     /** The variables that its conditions and actions read. */
     public List<Variable> variables() {
@@ -34,6 +74,7 @@ public record Rule(
 
     /** Whether some facts could make this rule ask something of the key. */
     public boolean mightSet(Key key) {
-        return tagImport.isPresent() || actions.stream().anyMatch(action -> action.mightSet(key));
+        return (tagImport.isPresent() && !key.type().takesAnnotationSpace())
+                || actions.stream().anyMatch(action -> action.mightSet(key));
     }
 }

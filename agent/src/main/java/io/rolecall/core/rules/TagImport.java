@@ -47,6 +47,8 @@ public sealed interface TagImport {
             String prefix = switch (key) {
                 case Key.Label _ -> SLASHED.labelPrefix();
                 case Key.Taint _ -> SLASHED.taintPrefix();
+                case Key.Annotation _ ->
+                    throw new IllegalArgumentException("the autoscaler has no tags for annotations");
             };
             return cloud.tagNames().mayHaveSlash() ? prefix + key.name() : encode(prefix + key.name());
         }

@@ -6,12 +6,19 @@ import io.rolecall.core.Text;
 public record Variable(Scope scope, String name) {
     public static final Variable NODE_NAME = new Variable(Scope.NODE_NAME, "");
 
+    public static final Variable TAG_NAME = new Variable(Scope.EACH_TAG, "name");
+    public static final Variable TAG_VALUE = new Variable(Scope.EACH_TAG, "value");
+
     /** Where a variable's value comes from. */
     public enum Scope {
         TAGS,
         METADATA,
         NODE_LABELS,
-        NODE_NAME
+        NODE_NAME,
+        /** A named group of one of the rule's regexes. */
+        MATCH,
+        /** The name or the value of the tag that {@code forEach} has come to. */
+        EACH_TAG
     }
 
     /** For messages, such as {@code tag node-role}. */
@@ -21,6 +28,8 @@ public record Variable(Scope scope, String name) {
             case METADATA -> "metadata " + name;
             case NODE_LABELS -> "label " + Text.bare(name);
             case NODE_NAME -> "the node's name";
+            case MATCH -> "match." + name;
+            case EACH_TAG -> "tag." + name;
         };
     }
 

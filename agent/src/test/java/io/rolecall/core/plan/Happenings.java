@@ -35,7 +35,15 @@ final class Happenings {
                 "l/extra",
                 List.of("x", "not valid"),
                 "l/foreign",
-                List.of("stolen")));
+                List.of("stolen"),
+                "group",
+                List.of("GPU-1", "web-22", "plain"),
+                "note",
+                List.of("any \"text\"\n"),
+                "c:a",
+                List.of("1", "not valid"),
+                "c:b",
+                List.of("2", "not valid")));
         values.forEach((tag, choices) -> {
             choices.forEach(
                     value -> all.add(new Happening("tag " + tag + "=" + value, world -> world.tags.put(tag, value))));
@@ -97,6 +105,6 @@ final class Happenings {
     }
 
     static Arbitrary<List<Happening>> histories(List<Happening> happenings) {
-        return Arbitraries.of(happenings).list().ofMinSize(1).ofMaxSize(25);
+        return Arbitraries.of(happenings).list().ofMinSize(1).ofMaxSize(35);
     }
 }

@@ -122,9 +122,21 @@ class InvariantsTest {
         });
     }
 
+    @Property(seed = SEED, tries = TRIES)
+    void anUndecidedRuleThatOnlyWarnsKeepsItsOwnKeysAndIsAProblem(@ForAll("anything") List<Happening> history) {
+        live(history, (world, pass) -> {
+            for (Key key : world.keptByWarningRules()) {
+                assertThat(pass.after().get(key)).isEqualTo(pass.before().get(key));
+                assertThat(pass.plan().problems())
+                        .anyMatch(problem -> problem.rule().matches("(pool|cost).*"));
+            }
+        });
+    }
+
     private static Set<Key> spokenFor(World world) {
         Set<Key> spoken = new HashSet<>(world.expected().keySet());
         spoken.add(World.GATE);
+        spoken.addAll(world.keptByWarningRules());
         if (world.secondInstance) {
             spoken.addAll(Set.of(new Key.Label("second"), Roles.label("ci")));
         }
@@ -134,7 +146,9 @@ class InvariantsTest {
     private static Set<Key> permitted(World world) {
         Set<Key> permitted = new HashSet<>(Set.of(World.GATE, World.LEGACY, World.GPU_TAINT));
         Stream.of("worker", "gpu", "ci").map(Roles::label).forEach(permitted::add);
-        permitted.addAll(world.narrowed ? Set.of() : Set.of(World.TEAM, new Key.Label("extra")));
+        permitted.addAll(world.narrowed ? Set.of() : Set.of(World.TEAM, new Key.Label("extra"), World.NOTE));
+        permitted.add(World.POOL);
+        permitted.addAll(World.COSTS);
         return permitted;
     }
 

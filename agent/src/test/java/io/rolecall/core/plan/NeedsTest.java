@@ -45,6 +45,7 @@ class NeedsTest {
             "roles: $(nodeLabels.pool)",
             "required: true, roles: [$(tags.absent), $(metadata.group)]",
             "import: cluster-autoscaler",
+            "onError: warn, forEach: {tags: \"r*\"}, roles: [$(tag.value), $(metadata.group|default:none)]",
             "required: true, import: {labelPrefix: l/}");
     private static final Facts TRUTH = Facts.given(
             Cloud.AWS, Map.of("group", "gpu", "lifecycle", "spot"), Map.of("role", "gpu", "bad", "not valid"), "");

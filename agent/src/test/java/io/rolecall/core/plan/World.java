@@ -37,6 +37,10 @@ final class World {
     static final Key LEGACY = new Key.Label("legacy");
     static final Key GPU_TAINT = new Key.Taint(ROLE + "gpu", Effect.NO_SCHEDULE);
 
+    static final Key POOL = new Key.Label("pool");
+    static final Key NOTE = new Key.Annotation("note");
+    static final List<Key> COSTS = List.of(new Key.Label("cost/a"), new Key.Label("cost/b"));
+
     static final Map<String, String> RULES = new LinkedHashMap<>();
 
     static {
@@ -46,6 +50,13 @@ final class World {
         RULES.put("gpu", "when: {roles: gpu}, taints: [\"" + ROLE + "gpu=true:NoSchedule\"]");
         RULES.put("single", "when: {tags: {single: \"*\"}}, removeLabels: [legacy]");
         RULES.put("import", "import: {labelPrefix: l/}");
+        RULES.put(
+                "pool",
+                "when: {tags: {group: {regex: \"(?P<pool>.+)-[0-9]+\"}}}, onError: warn, labels: {pool: \"$(match.pool|lower|map:pools|default:other)\"}");
+        RULES.put("note", "annotations: {note: $(tags.note)}");
+        RULES.put(
+                "cost",
+                "onError: warn, forEach: {tags: \"c:*\"}, labels: {\"cost/$(tag.name|trimPrefix:c:)\": $(tag.value)}");
     }
 
     /** A second installation. It shares the role ci with the first, and has a gate of its own. */
@@ -153,7 +164,7 @@ final class World {
     }
 
     boolean has(String rule) {
-        return enabled.contains(rule) && !(narrowed && rule.endsWith("team"));
+        return enabled.contains(rule) && !(narrowed && (rule.endsWith("team") || rule.equals("note")));
     }
 
     RuleSet rules() {
@@ -162,8 +173,9 @@ final class World {
                 .map(rule -> "{name: " + rule.getKey() + (renamed.contains(rule.getKey()) ? "-2, " : ", ")
                         + rule.getValue() + "}")
                 .collect(joining(", "));
-        return Checkout.rules("version: 1\npermit: {labels: [" + ROLE + "*, legacy" + (narrowed ? "" : ", team, extra")
-                        + "]}\nrules: [" + list + "]")
+        return Checkout.rules("version: 1\nmaps: {pools: {gpu: g}}\npermit: {labels: [" + ROLE
+                        + "*, legacy, pool, {regex: \"cost/.\"}"
+                        + (narrowed ? "]" : ", team, extra], annotations: note") + "}\nrules: [" + list + "]")
                 .rules();
     }
 
@@ -204,10 +216,30 @@ final class World {
     }
 
     boolean needsTags() {
-        return Stream.of("role", "tagged-team", "single", "import").anyMatch(this::has);
+        return Stream.of("role", "tagged-team", "single", "import", "note").anyMatch(this::has);
     }
 
-    /** Whether every rule can be decided from what the agent knows. */
+    /** The keys of the rules with {@code onError: warn} that are undecided, which stay as they are. */
+    Set<Key> keptByWarningRules() {
+        Set<Key> kept = new HashSet<>();
+        if (has("pool") && remembered.isEmpty()) {
+            kept.add(POOL);
+        }
+        for (Key cost : has("cost") ? COSTS : List.<Key>of()) {
+            if (remembered
+                    .map(known -> known.getOrDefault(costTag(cost), "").contains(" "))
+                    .orElse(true)) {
+                kept.add(cost);
+            }
+        }
+        return kept;
+    }
+
+    private static String costTag(Key cost) {
+        return cost.name().replace("cost/", "c:");
+    }
+
+    /** Whether every rule without {@code onError: warn} can be decided from what the agent knows. */
     boolean isDecidable() {
         Map<String, String> known = remembered.orElse(Map.of());
         Predicate<String> bad = name -> known.getOrDefault(name, "").contains(" ");
@@ -239,6 +271,17 @@ final class World {
         }
         if (has("import") && !narrowed && known.containsKey("l/extra")) {
             expected.put(new Key.Label("extra"), known.get("l/extra"));
+        }
+        if (has("pool") && known.getOrDefault("group", "").contains("-")) {
+            expected.put(POOL, known.get("group").equals("GPU-1") ? "g" : "other");
+        }
+        if (has("note") && known.containsKey("note")) {
+            expected.put(NOTE, known.get("note"));
+        }
+        for (Key cost : has("cost") ? COSTS : List.<Key>of()) {
+            Optional.ofNullable(known.get(costTag(cost)))
+                    .filter(value -> !value.contains(" "))
+                    .ifPresent(value -> expected.put(cost, value));
         }
         return expected;
     }

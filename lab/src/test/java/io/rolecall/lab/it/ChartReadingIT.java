@@ -2,6 +2,7 @@ package io.rolecall.lab.it;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rolecall.config.RulesFile;
 import io.rolecall.core.node.Effect;
@@ -12,6 +13,7 @@ import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
 import io.rolecall.support.Json;
 import io.rolecall.yaml.InvalidFileException;
+import io.rolecall.yaml.YamlFile;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -226,5 +228,37 @@ class ChartReadingIT {
 
         assertAgree(file, agentsReading(file).orElseThrow(), asValues.apply(file));
         assertThat(asValues.apply(file.replace("\"no\"", "no")).err()).contains("permit");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "config: {roleValue: yes, rules: null, version: 1}",
+                "config: {rules: [{name: a, required: on, when: {tags: {no: [Off, 'no', 1.10, 010, 0x1F, 1_000, 1e3, -0.5, 1:30, 2001-01-01, !!str y]}}, roles: r}]}",
+                "config: {gate: {timeout: 1m, <<: {timeout: 2m}}, refresh: {<<: {api: 1h}, api: 2h}}",
+                "config: {rules: [{name: a, labels: {node-role.kubernetes.io/b: NULL, kubernetes.io/role: 7}}]}",
+                "config: {cloud: none}\nconfigFile: |\n  version: 1\n  roleValue: yes\n  rules: []\n"
+            })
+    void valuesAreReadAsTheChartRendersThem(String text) {
+        Path values = Scratch.file("values.yaml", text);
+        Shell.Result helm = Shell.run(List.of(
+                Project.tool("helm"),
+                "template",
+                CHART.toString(),
+                "--show-only=templates/daemonset.yaml",
+                "--values=" + values));
+        if (helm.exit() != 0) {
+            assertThat(text).as(helm.err()).contains("rules: null");
+            assertThatThrownBy(() -> RulesFile.loadValues(values)).isInstanceOf(InvalidFileException.class);
+            return;
+        }
+        String rendered = Json.text(
+                YamlFile.load(Scratch.file("daemonset.yaml", helm.out())).at("/spec/template/metadata/annotations"),
+                "rolecall.io/rules");
+        RulesFile expected = RulesFile.parse("rendered", rendered.getBytes(UTF_8));
+
+        assertThat(RulesFile.loadValues(values).rules()).as(rendered).isEqualTo(expected.rules());
+        assertThat(RulesFile.loadValues(values).cloud()).isEqualTo(expected.cloud());
     }
 }

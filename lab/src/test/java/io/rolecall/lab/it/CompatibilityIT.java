@@ -115,4 +115,19 @@ class CompatibilityIT extends Scene {
                 .as("the list that it left behind")
                 .isEmpty();
     }
+
+    @Test
+    void itsAgentStillReadsAStateThatRecordsAnnotations() {
+        Path first = firstRelease().resolve("rolecall");
+        node.register();
+        helm.deploy(
+                "version: 1\npermit: {annotations: note}\nrules: [{name: a, roles: worker, annotations: {note: any text}}]");
+        helm.agent(node, aws).run("run", "--once").check();
+
+        helm.deploy("version: 1\nrules: []");
+        helm.agent(node, aws).from(first).run("run", "--once").check();
+
+        assertThat(node.hasRole("worker")).isFalse();
+        assertThat(node.owned()).as("what it cannot release stays listed").contains("note:annotation");
+    }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.cli.Cli;
 import io.rolecall.cli.Terminal;
+import io.rolecall.config.RuleCase;
 import io.rolecall.config.RulesFile;
 import io.rolecall.core.Text;
 import io.rolecall.lab.Project;
@@ -83,6 +84,8 @@ class DocsIT {
     private static void checkYaml(String text, Path file) {
         if (text.startsWith("version:")) {
             assertThat(RulesFile.load(file).warnings()).isEmpty();
+        } else if (text.startsWith("cases:")) {
+            assertThat(RuleCase.load(file, RulesFile.builtIn())).isNotEmpty();
         } else if (text.startsWith("# values.yaml")) {
             Shell.output(
                     Project.tool("helm"),
@@ -93,6 +96,28 @@ class DocsIT {
         } else {
             assertThat(YamlFile.load(file).size()).isPositive();
         }
+    }
+
+    /** A block of cases is run on the rules file that stands last before it on its page. */
+    @Test
+    void theCasesInTheRulesPagePass() {
+        String rules = "";
+        int runs = 0;
+        for (String example : EXAMPLE.matcher(Scratch.read(Project.path("docs/rules.md")))
+                .results()
+                .map(match -> match.group(2))
+                .toList()) {
+            if (example.startsWith("version:")) {
+                rules = example;
+            } else if (example.startsWith("cases:")) {
+                Launch.withoutCloud()
+                        .rules(rules)
+                        .run("test", Scratch.file("cases.yaml", example).toString())
+                        .check();
+                runs++;
+            }
+        }
+        assertThat(runs).isGreaterThan(4);
     }
 
     private static void checkTranscript(String text) {

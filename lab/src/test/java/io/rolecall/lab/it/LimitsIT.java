@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Valid input at the documented limits, under the launcher's small heap. */
 class LimitsIT extends Scene {
@@ -98,5 +99,26 @@ class LimitsIT extends Scene {
 
         launch().rules("version: 1\nrules: []").run("run", "--once").check();
         assertThat(node.labels()).containsOnlyKeys("kubernetes.io/hostname");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void onlyAFileWithARegexLoadsTheEngineAndTheLargestOnesFitTheHeapAndTheStack(boolean withRegexes) {
+        String rules = rules(
+                withRegexes ? 50 : 1,
+                i -> withRegexes
+                        ? "when: {tags: {v: {regex: \""
+                                + (i % 2 == 0 ? "(".repeat(320) + "v*" + ")".repeat(320) : "(?:v?){150}v*")
+                                + "\"}}}, roles: a"
+                        : "when: {tags: {v: \"*\"}}, roles: $(tags.v|lower|slug)");
+
+        String out = Launch.withoutCloud()
+                .rules(rules)
+                .javaOptions("-Xlog:class+load:stdout")
+                .run("plan", "--tag", "v=" + "v".repeat(1024))
+                .check();
+
+        assertThat(out.contains("Plan: 1 to add")).isTrue();
+        assertThat(out.contains("com.google.re2j")).isEqualTo(withRegexes);
     }
 }

@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.entry;
 
 import io.rolecall.lab.Shell;
 import io.rolecall.lab.agent.RunningAgent;
+import io.rolecall.lab.cluster.Kube;
+import io.rolecall.support.Json;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -216,5 +219,61 @@ class OwnershipIT extends Scene {
                 .contains("\"state\":\"problem\"", "a newer release");
         assertThat(laptop().run("cleanup", "--node", node.name()).exit()).isEqualTo(1);
         assertThat(node.state()).isEqualTo(state);
+    }
+
+    @Test
+    void annotationsAreOwnedConfinedAndTakenBackAsLabelsAre() {
+        String owner = "Dana \"ops\"\n<日本>";
+        String rules = "version: 1\npermit: {annotations: [{regex: 'example\\.com/(owner|big)'}]}\n" + ROLE_RULE
+                + "  - {name: notes, onError: warn, annotations: {example.com/owner: $(tags.Owner), example.com/big: \""
+                + "$(tags.Big)".repeat(5) + "\"}}";
+        aws.tags().putAll(Map.of("Owner", owner, "Big", "x".repeat(1000)));
+        node.register().annotate("example.com/theirs", "x");
+        helm.deploy(NARROW);
+        helm.deploy(rules);
+
+        rollOut(helm);
+
+        assertThat(Json.strings(node.get().at("/metadata/annotations")))
+                .containsEntry("example.com/owner", owner)
+                .doesNotContainKey("example.com/big");
+        assertThat(node.owned()).containsExactly(ROLE + "worker", "example.com/owner:annotation");
+        assertThat(node.isGated()).isFalse();
+        assertThat(laptop().run("status", node.name()).check())
+                .contains("annotation example.com/owner=\"Dana", "larger than 4096 bytes");
+        assertThat(laptop().run("cleanup", "--node", node.name(), "--dry-run").check())
+                .contains("would remove annotation example.com/owner");
+        Kube asAgent = new Kube(helm.release().agentOn(node.name()));
+        for (String change : List.of(
+                "\"example.com/theirs\": null",
+                "\"example.com/owners\": \"\"",
+                "\"rolecall.io/owned\": \"example.com/theirs:annotation\"",
+                "\"rolecall.io/owned\": \"example.com/big:annotation\"")) {
+            assertThat(asAgent.send("PATCH", node.path(), "{\"metadata\": {\"annotations\": {" + change + "}}}")
+                            .status())
+                    .as(change)
+                    .isEqualTo(403);
+        }
+
+        helm.rollback();
+        rollOut(helm);
+
+        assertThat(node.get().at("/metadata/annotations").propertyNames())
+                .containsExactlyInAnyOrder("example.com/theirs", "rolecall.io/state", "rolecall.io/owned");
+        assertWrites(2 + 4);
+    }
+
+    @Test
+    void anAnnotationForWhichTheNodeHasNoRoomDoesNotFailTheOtherKeys() {
+        String rules = "version: 1\npermit: {annotations: note}\nrules: [{name: a, roles: worker, annotations: {note: "
+                + "x".repeat(4000) + "}}]";
+        useOwnRelease(rules);
+        node.register().annotate("example.com/padding", "x".repeat(256 * 1024 - 6000));
+
+        launch().rules(rules).run("run", "--once").check();
+
+        assertThat(node.hasRole("worker")).isTrue();
+        assertThat(node.problems()).singleElement().asString().contains("no room on the Node for annotation note");
+        assertWrites(1);
     }
 }

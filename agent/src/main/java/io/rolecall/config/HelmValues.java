@@ -1,0 +1,128 @@
+package io.rolecall.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rolecall.yaml.Diagnostics;
+import io.rolecall.yaml.Position;
+import io.rolecall.yaml.Yaml;
+import io.rolecall.yaml.YamlFile;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * Reads the rules from a Helm values file as the chart would. {@code configFile} wins. Otherwise {@code config} is laid over
+ * the chart's default, after Helm has read it as YAML 1.1 and written it out again, which respells some unquoted values.
+ */
+final class HelmValues {
+    private static final Set<String> TRUE =
+            Set.of("y", "Y", "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON");
+    private static final Set<String> FALSE =
+            Set.of("n", "N", "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF");
+    private static final Set<String> NULL = Set.of("Null", "NULL");
+
+    /** The fields that are true or false in any spelling, so that Helm's respelling of them is no surprise. */
+    private static final Set<String> FLAGS = Set.of("required", "groupTags");
+
+    /** Up to here, Helm writes any number with no exponent and no loss of digits. */
+    private static final BigDecimal LARGEST_PLAIN_NUMBER = new BigDecimal("1e15");
+
+    private final Path path;
+    private final YamlFile file;
+    private final Diagnostics diagnostics;
+
+    HelmValues(Path path) {
+        this.path = path;
+        file = YamlFile.read(path);
+        diagnostics = file.diagnostics();
+    }
+
+    RulesFile rules() {
+        Section values = new Section(
+                file.documentAsHelm().orElse(new Yaml.Mapping(Position.START, Map.of())), "the file", diagnostics);
+        String text = values.text("configFile").map(Yaml.Scalar::text).orElse("");
+        diagnostics.throwIfErrors();
+        if (!text.isEmpty()) {
+            return RulesFile.parse(path + " (configFile)", text.getBytes(UTF_8));
+        }
+        if (values.find("config").isEmpty()) {
+            diagnostics.warning(
+                    Position.START,
+                    "the file has neither config nor configFile at its top level, so the chart would use its default rules");
+        }
+        Map<String, Yaml.Field> config =
+                new LinkedHashMap<>(((Yaml.Mapping) RulesFile.builtInFile().document("")).fields());
+        for (Yaml.Field field : values.section("config", "config").fields()) {
+            Yaml value = respelt(field.value(), field.name());
+            // To Helm, null takes away the chart's default.
+            config.compute(field.name(), (name, _) -> value.isNull() ? null : new Yaml.Field(field.at(), name, value));
+        }
+        if (values.find("config").filter(Yaml::isNull).isPresent()) {
+            config.clear();
+        }
+        return new SettingsReader(new Yaml.Mapping(values.at("config"), config), diagnostics).read();
+    }
+
+    private Yaml respelt(Yaml value, String field) {
+        return switch (value) {
+            case Yaml.Scalar scalar ->
+                scalar.quoted()
+                        ? scalar
+                        : new Yaml.Scalar(
+                                scalar.at(), respelt(scalar.text(), scalar.at(), FLAGS.contains(field)), false);
+            case Yaml.Sequence list ->
+                new Yaml.Sequence(
+                        list.at(),
+                        list.items().stream().map(item -> respelt(item, field)).toList());
+            case Yaml.Mapping mapping -> {
+                // Helm sorts the keys of a map as it writes them.
+                Map<String, Yaml.Field> fields = new TreeMap<>();
+                for (Yaml.Field each : mapping.fields().values()) {
+                    String name = each.quoted() ? each.name() : respelt(each.name(), each.at(), false);
+                    fields.put(name, new Yaml.Field(each.at(), name, respelt(each.value(), name)));
+                }
+                yield new Yaml.Mapping(mapping.at(), fields);
+            }
+        };
+    }
+
+    private String respelt(String text, Position at, boolean isFlag) {
+        String written = TRUE.contains(text)
+                ? "true"
+                : FALSE.contains(text)
+                        ? "false"
+                        : NULL.contains(text) ? "null" : number(text, at).orElse(text);
+        if (!written.equals(text) && !isFlag) {
+            diagnostics.warning(
+                    at, "Helm reads " + text + " as " + written + "; put it in quotes if you mean the text");
+        }
+        return written;
+    }
+
+    /** How Helm writes the text, if it takes it for a number. */
+    private Optional<String> number(String text, Position at) {
+        String digits = text.startsWith("_") || text.length() > 100 ? "" : text.replace("_", "");
+        BigDecimal number;
+        if (digits.matches("[-+]?0([xX][0-9a-fA-F]+|[oO]?[0-7]+|[bB][01]+)")) {
+            int radix = digits.matches("[-+]?0[xX].*") ? 16 : digits.matches("[-+]?0[bB].*") ? 2 : 8;
+            number = new BigDecimal(new BigInteger(digits.replaceFirst("0[xXoObB]?", ""), radix));
+        } else if (digits.matches("[-+]?(\\.[0-9]+|[0-9]+(\\.[0-9]*)?)([eE][-+]?[0-9]{1,2})?")) {
+            number = new BigDecimal(digits).stripTrailingZeros();
+        } else {
+            return Optional.empty();
+        }
+        double size = number.abs().doubleValue();
+        boolean plain = number.scale() <= 0
+                ? number.abs().compareTo(LARGEST_PLAIN_NUMBER) < 0
+                : size >= 1e-4 && size < 1e6 && number.precision() <= 15;
+        if (!plain) {
+            diagnostics.error(at, "Helm would rewrite the number " + text + " in another form; put it in quotes");
+        }
+        return Optional.of(plain ? number.toPlainString() : text);
+    }
+}
