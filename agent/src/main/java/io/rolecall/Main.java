@@ -16,8 +16,8 @@ public final class Main {
         // No flag is a date or a database, and picocli would look up a converter for each by reflection.
         System.setProperty("picocli.converters.excludes", "java\\.(sql|time).*");
         System.setProperty("picocli.disable.closures", "true");
-        // If a thread died, the agent would look healthy and do nothing. So the process ends, and the kubelet restarts
-        // it.
+        // If a thread died, the agent would look healthy and do nothing. So the process ends,
+        // and the kubelet restarts it.
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
             try {
                 LoggerFactory.getLogger(Main.class).error("thread {} died", thread.getName(), failure);

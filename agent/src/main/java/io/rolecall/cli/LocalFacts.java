@@ -32,8 +32,8 @@ final class LocalFacts {
             throws IOException {
         try (Clouds clouds = new Clouds(file.cloud(), terminal.environment(), Clocks.system())) {
             Optional<Cloud> cloud = clouds.detect("");
-            // A Node's providerID says nothing about a laptop, whose metadata address must not be dialled on its
-            // account.
+            // A Node's providerID says nothing about a laptop,
+            // whose metadata address must not be dialled on its account.
             if (cloud.isEmpty()
                     && nodeName.isPresent()
                     && (nodeName.equals(terminal.environment().get("NODE_NAME")) || clouds.hasMetadataOverride())) {

@@ -60,26 +60,19 @@ record RiskWarnings(
                                 + ", so root on any node can claim a control-plane role; name those nodes only");
             }
         }
-        TRUSTED_LABELS.stream()
-                .filter(key -> permit.lists(KeyKind.LABEL, key))
+        covers(section, KeyKind.LABEL, TRUSTED_LABELS, "set labels that others trust");
+        covers(section, KeyKind.ANNOTATION, TRUSTED_ANNOTATIONS, "set annotations that others trust");
+        covers(section, KeyKind.TAINT, SYSTEM_TAINTS, "remove Kubernetes' own taints");
+    }
+
+    /** Warns if the permit covers any of these sensitive keys. */
+    private void covers(Section permit, KeyKind kind, List<String> sensitive, String danger) {
+        sensitive.stream()
+                .filter(key -> rules.permit().lists(kind, key))
                 .findFirst()
                 .ifPresent(key -> diagnostics.warning(
-                        section.at("labels"),
-                        "permit.labels lets root on a node set labels that others trust, such as " + key
-                                + "; list only the keys that rules set"));
-        TRUSTED_ANNOTATIONS.stream()
-                .filter(key -> permit.lists(KeyKind.ANNOTATION, key))
-                .findFirst()
-                .ifPresent(key -> diagnostics.warning(
-                        section.at("annotations"),
-                        "permit.annotations lets root on a node set annotations that others trust, such as " + key
-                                + "; list only the keys that rules set"));
-        SYSTEM_TAINTS.stream()
-                .filter(key -> permit.lists(KeyKind.TAINT, key))
-                .findFirst()
-                .ifPresent(key -> diagnostics.warning(
-                        section.at("taints"),
-                        "permit.taints lets root on a node remove Kubernetes' own taints, such as " + key
+                        permit.at(kind.plural()),
+                        "permit." + kind.plural() + " lets root on a node " + danger + ", such as " + key
                                 + "; list only the keys that rules set"));
     }
 

@@ -63,8 +63,8 @@ final class SettingsReader {
                         text -> Optional.of(text).filter(Syntax::isValue))
                 .orElse("");
         RuleSet settings = new RuleSet(List.of(), permit(), gate(), roleValue);
-        // An empty list releases every key. A file that has been cut short must not have that effect, so it is an
-        // error.
+        // An empty list releases every key. A file that has been cut short must not have that effect,
+        // so it is an error.
         if (root.find("rules").map(Yaml::isNull).orElseGet(() -> !root.mentions("rules"))) {
             root.invalid("rules", "list the rules, or write \"rules: []\" to release everything");
         }

@@ -42,12 +42,14 @@ final class Evaluator {
         for (Verdict verdict : verdicts) {
             keys += verdict instanceof Verdict.Fired fired ? fired.claims().size() : verdicts.size() > 1 ? 1 : 0;
         }
-        return (keys > OutputLimits.MAX_KEYS ? List.<Verdict>of(OutputLimits.tooManyKeys(rule)) : verdicts)
-                .stream()
+        if (keys > OutputLimits.MAX_KEYS) {
+            verdicts = List.of(OutputLimits.tooManyKeys(rule));
+        }
+        return rule.onError() == Rule.OnError.HOLD
+                ? verdicts
+                : verdicts.stream()
                         .map(verdict ->
-                                rule.onError() == Rule.OnError.WARN && verdict instanceof Verdict.Undecided undecided
-                                        ? undecided.asWarning()
-                                        : verdict)
+                                verdict instanceof Verdict.Undecided undecided ? undecided.asWarning() : verdict)
                         .toList();
     }
 
@@ -71,6 +73,11 @@ final class Evaluator {
                 doubts.add(maybe.undecided());
             }
         }
+        return act(rule, when, doubts);
+    }
+
+    /** Decides the actions of a rule whose conditions hold or, if there are {@code doubts}, might hold. */
+    private List<Verdict> act(Rule rule, Match when, List<Verdict.Undecided> doubts) {
         Inputs known = when instanceof Match.Yes yes ? inputs.withCaptures(yes.captures()) : inputs;
         List<String> evidence = when instanceof Match.Yes yes ? yes.evidence() : List.of();
         boolean goesThroughTags =
@@ -84,14 +91,14 @@ final class Evaluator {
                         || (variable.scope() == Variable.Scope.MATCH
                                 && (goesThroughTags || !(when instanceof Match.Yes)));
                 if (known.read(variable) instanceof Reading.Unknown<Optional<String>> unknown) {
-                    doubts.add(Verdict.Undecided.unread(name, variable.describe(), unknown));
+                    doubts.add(Verdict.Undecided.unread(rule.name(), variable.describe(), unknown));
                 } else if (!boundLater) {
-                    switch (ClaimMaker.ifAbsent(rule, placeholder, known).orElse(null)) {
-                        case Verdict.Skipped skipped -> {
-                            return List.of(skipped);
-                        }
-                        case Verdict.Undecided required -> doubts.add(required);
-                        case null, default -> {}
+                    Verdict ifAbsent =
+                            ClaimMaker.ifAbsent(rule, placeholder, known).orElse(null);
+                    if (ifAbsent instanceof Verdict.Undecided required) {
+                        doubts.add(required);
+                    } else if (ifAbsent != null) {
+                        return List.of(ifAbsent);
                     }
                 }
             }

@@ -39,7 +39,7 @@ final class OpenClaims {
         return holdsNode;
     }
 
-    /** How an undecided verdict names a key. It has no effect, since a bad taint tag may not give one. */
+    /** How an undecided verdict names a key. A taint's effect is left out, since a bad tag may not give one. */
     static String nameInDoubt(Key key) {
         return key.name() + key.type().listSuffix();
     }
@@ -67,8 +67,8 @@ final class OpenClaims {
         if (undecidedRules.contains(entry.rule()) || undecidedKeyNames.contains(nameInDoubt(claim.key()))) {
             return true;
         }
-        // The rule that set this key may have been renamed, so the value also stays if a later undecided rule could set
-        // it.
+        // The rule that set this key may have been renamed,
+        // so the value also stays if a later undecided rule could set it.
         return !undecidedRules.isEmpty() && !entry.rule().equals(claim.rule()) && mightBeOverruled(claim);
     }
 

@@ -33,8 +33,8 @@ public final class Planner {
         Ownership ownership = Ownership.of(rules, node);
         NodeState state = ownership.view(node);
 
-        // A change can alter a label that a rule reads. Planning again on the result puts the follow-up in the same
-        // write.
+        // A change can alter a label that a rule reads.
+        // Planning again on the result puts the follow-up in the same write.
         NavigableMap<Key, Change> changes = new TreeMap<>();
         Diff diff;
         int passes = 0;

@@ -28,8 +28,8 @@ public record Wanted(NavigableMap<Key, Claim> claims, List<Overruled> overruled)
                             overruled.add(new Overruled(earlier, later));
                             return later;
                         }
-                        // A role only asks for its label to be there, so an earlier rule's exact value for that label
-                        // stays.
+                        // A role only asks for its label to be there,
+                        // so an earlier rule's exact value for that label stays.
                         return later.kind() == Claim.Kind.PRESENT && earlier.kind() == Claim.Kind.EXACT
                                 ? earlier
                                 : later;
