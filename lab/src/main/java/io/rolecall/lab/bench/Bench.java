@@ -34,11 +34,16 @@ public final class Bench {
                     (numbers.isEmpty() ? List.of(50, 500) : numbers)
                             .forEach(size -> onCluster(release -> new FleetBench(release, size).run()));
                 case "preview" -> PreviewBench.run(numbers.isEmpty() ? List.of(500, 5000) : numbers);
-                case "controller-latency" -> ControllerBench.run("latency", first(numbers, 1000));
-                case "controller-refused" -> ControllerBench.run("refused", first(numbers, 1000));
-                case "controller-scale-set" -> ControllerBench.run("scale-set", first(numbers, 50));
-                case "controller-launch" -> ControllerBench.run("launch", first(numbers, 5000));
-                case "controller-rest" -> ControllerBench.run("rest", first(numbers, 5000));
+                case "controller-latency" ->
+                    ControllerRig.use(rig -> new ControllerLatencyBench(rig).run(first(numbers, 1000)));
+                case "controller-refused" ->
+                    ControllerRig.use(rig -> new ControllerRefusedBench(rig).run(first(numbers, 1000)));
+                case "controller-scale-set" ->
+                    ControllerRig.use(rig -> new ControllerScaleSetBench(rig).run(first(numbers, 50)));
+                case "controller-launch" ->
+                    ControllerRig.use(rig -> new ControllerLaunchBench(rig).run(first(numbers, 5000)));
+                case "controller-rest" ->
+                    ControllerRig.use(rig -> new ControllerRestBench(rig).run(first(numbers, 5000)));
                 case "mistake" -> SafetyBench.mistake(first(numbers, 5000));
                 case "pause" -> SafetyBench.pause(first(numbers, 5000));
                 case "neighbour" -> NeighbourBench.run();

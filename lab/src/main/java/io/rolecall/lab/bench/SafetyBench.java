@@ -106,7 +106,7 @@ record SafetyBench(ControlPlane cluster, FakeAws aws, Release release, List<Stri
                 .rules(RULES + "refresh: {api: 20s}\nsafety: {wait: 1m, minNodeAge: 0s}")
                 .startController()) {
             awaitMetric(controller, "rolecall_patches_total{outcome=\"applied\"}", names.size());
-            ControllerBench.awaitEvents(cluster.admin(), names.size());
+            ControllerRig.awaitEvents(cluster.admin(), names.size());
 
             Instant start = Instant.now();
             aws.instances.values().forEach(instance -> instance.tags.remove("node-role"));
