@@ -41,7 +41,12 @@ final class FleetFacts implements FactSource {
     /** Whether to reconcile a Node at all. One that cannot be read is always reported. */
     boolean serves(NodeDocument node) {
         BooleanSupplier isBound = () -> observe(node).binding().state() == Binding.State.BOUND;
-        return node.unreadable().isPresent() || reading.verifier().serves(reading.rules(), node.state(), isBound);
+        try {
+            return node.unreadable().isPresent() || reading.verifier().serves(reading.rules(), node.state(), isBound);
+        } catch (RuntimeException bug) {
+            // The Node's pass meets the same bug when it asks for the facts, and reports it as a problem of the Node.
+            return true;
+        }
     }
 
     @Override

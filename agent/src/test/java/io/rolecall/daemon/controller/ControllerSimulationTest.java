@@ -3,6 +3,7 @@ package io.rolecall.daemon.controller;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
@@ -190,6 +191,18 @@ class ControllerSimulationTest {
 
     private Stream<String> some(int count) {
         return random.ints(count, 0, names.size()).mapToObj(names::get);
+    }
+
+    @Test
+    void aBugInTellingWhetherANodeIsServedIsReportedAsThatNodesProblem() {
+        controller.joinOdd();
+
+        assertThatThrownBy(() -> controller.runFor(AT_ONCE)).hasMessage("a bug");
+
+        assertThat(controller.unrecorded())
+                .hasEntrySatisfying(
+                        SimulatedController.ODD,
+                        problem -> assertThat(problem.message()).contains("which is a bug"));
     }
 
     private String join() {

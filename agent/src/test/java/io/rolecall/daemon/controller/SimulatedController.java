@@ -49,6 +49,7 @@ import java.util.stream.Stream;
  */
 final class SimulatedController implements NodeStore, BatchReader {
     static final Duration REFRESH = Duration.ofMinutes(2);
+    static final String ODD = "odd";
     private static final int WORKERS = 16;
     private static final Duration REQUEST = Duration.ofMillis(4);
     private static final Duration CLOUD_CALL = Duration.ofMillis(40);
@@ -108,6 +109,14 @@ final class SimulatedController implements NodeStore, BatchReader {
         tags.put(name, role);
         apiserver.register(name);
         watched(name);
+    }
+
+    /** A Node that says it runs Windows and has no gate, and whose query trips a bug in the cloud's reader. */
+    void joinOdd() {
+        apiserver.register(ODD);
+        apiserver.untaint(ODD);
+        apiserver.label(ODD, "kubernetes.io/os", "windows");
+        watched(ODD);
     }
 
     void leave(String name) {
@@ -221,6 +230,9 @@ final class SimulatedController implements NodeStore, BatchReader {
 
     @Override
     public Scope scope(Query query) {
+        if (query.nodeName().equals(ODD)) {
+            throw new IllegalStateException("a bug");
+        }
         return new Scope("region", 150);
     }
 

@@ -66,6 +66,12 @@ public final class InMemoryNodes implements NodeStore {
         store(name, node);
     }
 
+    /** Someone else removes every taint. */
+    public void untaint(String name) {
+        nodes.get(name).withObjectProperty("spec").remove("taints");
+        store(name, nodes.get(name));
+    }
+
     /** Someone else sets a label, or removes it if the value is null. */
     public void label(String name, String key, String value) {
         ObjectNode patch = Json.object();
