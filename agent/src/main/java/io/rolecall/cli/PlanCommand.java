@@ -162,13 +162,14 @@ final class PlanCommand extends Subcommand {
             Optional<Fleet> whole =
                     Optional.of(chosen).filter(_ -> fleet.selector().isEmpty());
             PodImpact pods = new PodAssessor(cluster, planner).assess(plans, whole);
+            List<NodeState> unserved = chosen.without(plans);
             FleetPlan result = new FleetPlan(
                     file.rules(),
                     plans,
-                    chosen.without(plans),
+                    unserved,
                     pods,
                     RoleValues.remarks(plans, whole, cluster),
-                    planner.now());
+                    Outlook.of(planner.rules(), plans, unserved, planner.now()));
             progress.close();
             if (format.get().equals("json")) {
                 PlanJson.print(result, printer);
@@ -212,8 +213,8 @@ final class PlanCommand extends Subcommand {
                             .getOrDefault(node.name(), List.of());
             Unmanaged unmanaged = Unmanaged.of(ruleSet, plan);
             progress.close();
-            Outlook outlook = requireNonNull(
-                    Outlook.of(ruleSet, List.of(plan), List.of(), planner.now()).get(node.name()));
+            Outlook outlook = requireNonNull(Outlook.of(planner.rules(), List.of(plan), List.of(), planner.now())
+                    .get(node.name()));
             if (format.get().equals("json")) {
                 printer.line(Json.pretty(PlanJson.of(plan, outlook, pods, unmanaged, remarks)));
             } else {

@@ -8,7 +8,6 @@ import io.rolecall.core.node.Key;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.rules.Rule;
 import io.rolecall.core.rules.RuleSet;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,16 +29,6 @@ public record FleetPlan(
         PodImpact pods,
         Map<String, List<String>> remarks,
         Map<String, Outlook> outlooks) {
-    public FleetPlan(
-            RuleSet rules,
-            List<NodePlan> plans,
-            List<NodeState> unserved,
-            PodImpact pods,
-            Map<String, List<String>> remarks,
-            Instant now) {
-        this(rules, plans, unserved, pods, remarks, Outlook.of(rules, plans, unserved, now));
-    }
-
     public Outlook outlook(NodePlan plan) {
         return outlooks.getOrDefault(plan.node().name(), Outlook.AT_ONCE);
     }

@@ -1,15 +1,17 @@
 package io.rolecall.preview;
 
 import io.rolecall.core.Internal;
+import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Waiting;
 import io.rolecall.core.rules.RuleSet;
+import io.rolecall.core.rules.Safety;
 import io.rolecall.core.safety.SafetyCheck;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.function.Function;
 
 /** When a Node's plan would be applied. */
 @Internal
@@ -25,25 +27,37 @@ public enum Outlook {
     /**
      * The outlook of each of these plans, by its Node's name, if they all came up together.
      *
+     * @param rules gives the rules for a Node, under the installation whose plan it is
      * @param others the Nodes for which there is no plan, some of which may be waiting already
      */
-    public static Map<String, Outlook> of(RuleSet rules, List<NodePlan> plans, List<NodeState> others, Instant now) {
+    public static Map<String, Outlook> of(
+            Function<NodeState, RuleSet> rules, List<NodePlan> plans, List<NodeState> others, Instant now) {
         Map<String, Outlook> outlooks = new HashMap<>();
-        plans.forEach(plan -> outlooks.put(plan.node().name(), alone(rules, plan, now)));
-        long waiting = outlooks.values().stream()
-                        .filter(outlook -> outlook == WAITS || outlook == HELD)
-                        .count()
-                + Stream.concat(
-                                others.stream(),
-                                plans.stream()
-                                        .map(NodePlan::node)
-                                        .filter(node -> SafetyCheck.isPaused(node, rules.gate())))
-                        .filter(node -> node.get(Waiting.LABEL) != null)
-                        .count();
-        if (rules.safety().filter(safety -> waiting > safety.maxNodes()).isPresent()) {
-            outlooks.replaceAll((_, outlook) -> outlook == WAITS ? HELD : outlook);
+        long waiting =
+                others.stream().filter(node -> node.get(Waiting.LABEL) != null).count();
+        for (NodePlan plan : plans) {
+            RuleSet ruleSet = rules.apply(plan.node());
+            Outlook outlook = alone(ruleSet, plan, now);
+            outlooks.put(plan.node().name(), outlook);
+            if (outlook == WAITS || outlook == HELD || keepsItsLabel(plan.node(), outlook, ruleSet.instance())) {
+                waiting++;
+            }
+        }
+        for (NodePlan plan : plans) {
+            if (waiting
+                    > rules.apply(plan.node()).safety().map(Safety::maxNodes).orElse(Integer.MAX_VALUE)) {
+                outlooks.replace(plan.node().name(), WAITS, HELD);
+            }
         }
         return outlooks;
+    }
+
+    /** Whether a Node that is counted as waiting now still will be: it is paused, or another installation's plan waits there. */
+    private static boolean keepsItsLabel(NodeState node, Outlook outlook, String installation) {
+        return node.get(Waiting.LABEL) != null
+                && (outlook == PAUSED
+                        || node.ledger().waiting().keySet().stream()
+                                .anyMatch(owner -> !Ledger.belongsTo(installation, owner)));
     }
 
     private static Outlook alone(RuleSet rules, NodePlan plan, Instant now) {

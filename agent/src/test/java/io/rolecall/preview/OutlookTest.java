@@ -1,0 +1,47 @@
+package io.rolecall.preview;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rolecall.Checkout;
+import io.rolecall.core.facts.Cloud;
+import io.rolecall.core.facts.Facts;
+import io.rolecall.core.node.Key;
+import io.rolecall.core.node.Ledger;
+import io.rolecall.core.node.NodeState;
+import io.rolecall.core.node.Waiting;
+import io.rolecall.core.plan.Planner;
+import io.rolecall.core.rules.RuleSet;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class OutlookTest {
+    private static final Instant NOW = Instant.EPOCH.plus(Duration.ofDays(1));
+    private static final RuleSet RULES = Checkout.rules("""
+            version: 1
+            safety: {maxNodes: 1}
+            rules: [{name: dedicated, when: {tags: {role: gpu}}, taints: ["node-role.kubernetes.io/gpu:NoSchedule"]}]
+            """).rules().withInstance("ours");
+
+    @ParameterizedTest
+    @CsvSource({"theirs, HELD", "ours, WAITS"})
+    void aNodeWithNoChangeCountsTowardsTheLimitWhileAnotherInstallationWaitsThere(String owner, Outlook expected) {
+        Ledger ledger = Ledger.EMPTY.withWaiting(owner, Optional.of(Waiting.of(Waiting.Stage.HELD, NOW, List.of())));
+        Map<Key, String> labels = Map.of(Waiting.LABEL, "");
+        NodeState shared = new NodeState("shared", "", Instant.EPOCH, new TreeMap<>(labels), ledger);
+        List<NodePlan> plans = List.of(plan(shared, "web"), plan(NodeState.blank("tainted", Instant.EPOCH), "gpu"));
+
+        assertThat(Outlook.of(_ -> RULES, plans, List.of(), NOW))
+                .isEqualTo(Map.of("shared", Outlook.AT_ONCE, "tainted", expected));
+    }
+
+    private static NodePlan plan(NodeState node, String role) {
+        Facts facts = Facts.given(Cloud.AWS, Map.of(), Map.of("role", role), "a test");
+        return new NodePlan(node, facts, Planner.plan(RULES, facts, node, NOW));
+    }
+}
