@@ -50,8 +50,7 @@ record ChangesCheck(Inspector inspector, Setup setup, FleetTrial trial) {
             if (outcome instanceof Outcome.Denied denial) {
                 if (denial.cause() == DenialCause.RBAC) {
                     return dryRun.isAsRolecall()
-                            ? Check.fail("the service account may not patch Nodes: " + denial.message()
-                                    + "; upgrade the release, so that its roles and their bindings are made again")
+                            ? Check.lacksRight(denial.message())
                             : Check.skip("patching Nodes is not allowed, which a dry run takes: " + denial.message());
                 }
                 findings.addAll(Check.fail(subject + " is refused: " + denial.message()

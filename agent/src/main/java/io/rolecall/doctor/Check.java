@@ -41,6 +41,12 @@ public record Check(String name, Result result, String message) {
         return List.of(new Finding(Result.FAIL, message));
     }
 
+    /** The failure for a request that RBAC refuses to Rolecall's own service account. */
+    static List<Finding> lacksRight(String refusal) {
+        return fail("the service account lacks one of its rights: " + refusal
+                + "; upgrade the release, so that its roles and their bindings are made again");
+    }
+
     static List<Finding> skip(String message) {
         return List.of(new Finding(Result.SKIPPED, message));
     }

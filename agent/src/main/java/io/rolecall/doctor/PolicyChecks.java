@@ -121,9 +121,7 @@ record PolicyChecks(Inspector inspector, Setup setup) {
             return Check.pass(policy + " is in force");
         }
         if (cause == DenialCause.RBAC && tried != Policy.KUBELETS) {
-            return Check.fail("the service account lacks one of its rights: "
-                    + refusal.get().message()
-                    + "; upgrade the release, so that its roles and their bindings are made again");
+            return Check.lacksRight(refusal.get().message());
         }
         return untried(
                 tried,

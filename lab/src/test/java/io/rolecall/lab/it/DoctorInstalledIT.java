@@ -132,7 +132,8 @@ class DoctorInstalledIT extends DoctorScene {
         Await.until(
                 "doctor sees it",
                 () -> checks(operator(), "--installed").stream()
-                        .anyMatch(check -> check.startsWith("changes fail: the service account may not patch Nodes")));
+                        .anyMatch(check ->
+                                check.startsWith("changes fail: the service account lacks one of its rights")));
     }
 
     @Test
