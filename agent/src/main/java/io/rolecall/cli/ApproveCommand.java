@@ -8,12 +8,10 @@ import io.rolecall.core.Text;
 import io.rolecall.core.node.Instructions;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.fleet.Annotator;
-import io.rolecall.fleet.Forbidden;
 import io.rolecall.fleet.Rollout;
 import io.rolecall.kube.ApiException;
 import io.rolecall.kube.ApiServer;
 import io.rolecall.kube.Installations;
-import io.rolecall.kube.Installations.Installation;
 import io.rolecall.kube.Nodes;
 import io.rolecall.preview.Fleet;
 import io.rolecall.preview.NodePlan;
@@ -89,15 +87,14 @@ final class ApproveCommand extends AnnotatingCommand {
     }
 
     private void warnOfRollout(ApiServer cluster, Optional<String> whose, List<NodeState> chosen) throws ApiException {
-        List<Installation> installed = Forbidden.orEmpty(() -> new Installations(cluster).find(Optional.empty()))
-                .orElse(List.of());
-        Rollout rollout = Rollout.read(cluster, Installations.named(installed, whose));
+        progress.close();
+        Rollout rollout =
+                Rollout.read(cluster, Installations.named(new Installations(cluster).visible(), whose), printer::say);
         List<String> behind = chosen.stream()
                 .map(NodeState::name)
                 .filter(rollout::hasYetToReach)
                 .toList();
         if (!behind.isEmpty()) {
-            progress.close();
             printer.say("warning: the installed rules have yet to reach " + ChangesText.nodes(behind)
                     + "; wait for kubectl rollout status, and run approve again");
         }

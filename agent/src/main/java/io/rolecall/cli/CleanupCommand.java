@@ -59,8 +59,7 @@ final class CleanupCommand extends Subcommand {
         RuleSet bounds = rules.load().rules();
         chosenInstallation = installation.named().isPresent() ? installation.named() : rules.installedName();
         try (ApiServer cluster = common.cluster()) {
-            List<Installation> installed = Forbidden.orEmpty(() -> new Installations(cluster).find(Optional.empty()))
-                    .orElse(List.of());
+            List<Installation> installed = new Installations(cluster).visible();
             boolean leavesGate = !keepKeys.getAsBoolean() && mayBeAnothersGate(installed);
             CleanupPlanner planner =
                     new CleanupPlanner(bounds, chosenInstallation, leavesGate, keepKeys.getAsBoolean());

@@ -80,31 +80,36 @@ final class StatusCommand extends Subcommand {
         }
     }
 
-    /** The one installation's gate, unless other rules are given or its own cannot be read. */
+    /** The installation whose rules count: the only one that is asked about, unless other rules are given. */
+    private Optional<Installation> sourceOfRules(List<Installation> installed) {
+        return installed.stream()
+                .findFirst()
+                .filter(_ -> installed.size() == 1 && common.rulesPath().isEmpty());
+    }
+
+    private static RulesFile rulesOf(Optional<Installation> source, RulesFile given) throws IOException {
+        return source.isPresent() ? RulesOption.installedIn(source.get()) : given;
+    }
+
     private Gate gate(RulesFile given, List<Installation> installed) {
         try {
-            return (common.rulesPath().isEmpty() && installed.size() == 1
-                            ? RulesOption.installedIn(installed.getFirst())
-                            : given)
-                    .rules()
-                    .gate();
+            return rulesOf(sourceOfRules(installed), given).rules().gate();
         } catch (IOException | UsageException e) {
             printer.say("the installed rules cannot be read, so the gate is taken to be the usual one");
             return given.rules().gate();
         }
     }
 
-    /** Goes by the installed rules, unless others are given. The cloud is asked only if the answer depends on it. */
+    /** The cloud is asked only if the answer depends on it. */
     private Optional<Unmanaged> unmanaged(NodeState state, RulesFile given, StatusScope scope) {
-        Optional<Installation> installed = scope.installed().stream().findFirst();
-        boolean usesInstalled = common.rulesPath().isEmpty() && installed.isPresent();
-        if (usesInstalled && scope.installed().size() > 1) {
+        if (scope.installed().size() > 1 && common.rulesPath().isEmpty()) {
             printer.say("to see the keys that no rule asks for, choose one of the installations with --instance");
             return Optional.empty();
         }
         try {
-            RulesFile file = usesInstalled ? RulesOption.installedIn(installed.orElseThrow()) : given;
-            String name = usesInstalled ? installed.orElseThrow().instance() : installation.ownOrOnly(state);
+            Optional<Installation> source = sourceOfRules(scope.installed());
+            RulesFile file = rulesOf(source, given);
+            String name = source.map(Installation::instance).orElseGet(() -> installation.ownOrOnly(state));
             try (Clouds clouds = new Clouds(file.cloud(), environment, Clocks.system());
                     ProgressLine progress = new ProgressLine(printer)) {
                 FleetPlanner planner =

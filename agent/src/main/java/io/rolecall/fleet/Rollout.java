@@ -7,33 +7,43 @@ import io.rolecall.kube.Installations.Installation;
 import io.rolecall.kube.OwnPods;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * Which Nodes are still served with earlier rules than the installed ones, as they are for a while after an upgrade or a rollback.
  *
- * @param ofController whether a controller's pod has such rules. It may be the leader, so that concerns every Node.
- * @param agents the nodes whose agent has them
+ * @param everywhere whether that is so of every Node, as it is when a controller with no selector has such a pod
+ * @param nodes the names of those Nodes otherwise
  */
 @Internal
-public record Rollout(boolean ofController, Set<String> agents) {
-    /** An installation whose pods the caller may not list is left out. */
-    public static Rollout read(ApiServer cluster, List<Installation> installed) throws ApiException {
-        boolean ofController = false;
-        Set<String> agents = new HashSet<>();
+public record Rollout(boolean everywhere, Set<String> nodes) {
+    /** An installation whose pods the caller may not list is left out, and {@code notices} is told so. */
+    public static Rollout read(ApiServer cluster, List<Installation> installed, Consumer<String> notices)
+            throws ApiException {
+        boolean everywhere = false;
+        Set<String> nodes = new HashSet<>();
         for (Installation installation : installed) {
-            Set<String> nodes = Forbidden.orEmpty(new OwnPods(cluster, installation)::nodesWithOtherRules)
-                    .orElse(Set.of());
-            if (installation.isController()) {
-                ofController |= !nodes.isEmpty();
-            } else {
-                agents.addAll(nodes);
+            Optional<Set<String>> hosts = Forbidden.orEmpty(new OwnPods(cluster, installation)::nodesWithOtherRules);
+            if (hosts.isEmpty()) {
+                notices.accept("these credentials may not list the pods in " + installation.namespace()
+                        + ", so a rollout of other rules would not be seen");
+            } else if (!installation.isController()) {
+                nodes.addAll(hosts.get());
+            } else if (!hosts.get().isEmpty()) {
+                // Any of a controller's pods may be the leader, so one that is behind concerns all the Nodes that it
+                // serves.
+                Optional<Set<String>> served =
+                        Coverage.ofController(installation.selector(), cluster).selected();
+                everywhere |= served.isEmpty();
+                served.ifPresent(nodes::addAll);
             }
         }
-        return new Rollout(ofController, agents);
+        return new Rollout(everywhere, nodes);
     }
 
     public boolean hasYetToReach(String nodeName) {
-        return ofController || agents.contains(nodeName);
+        return everywhere || nodes.contains(nodeName);
     }
 }

@@ -42,6 +42,19 @@ public record Installations(ApiServer api) {
                 .toList();
     }
 
+    /** Those in all namespaces, or none if the caller may not list them. */
+    @Internal
+    public List<Installation> visible() throws ApiException {
+        try {
+            return find(Optional.empty());
+        } catch (ApiException e) {
+            if (e.status() != 403) {
+                throw e;
+            }
+            return List.of();
+        }
+    }
+
     /** Those in one namespace, or in all. */
     public List<Installation> find(Optional<String> namespace) throws ApiException {
         List<Installation> found = new ArrayList<>();

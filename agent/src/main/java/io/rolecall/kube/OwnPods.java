@@ -69,13 +69,12 @@ public record OwnPods(ApiServer api, Installations.Installation installation) {
         return nodes;
     }
 
-    /** A kubelet can make a mirror pod with any labels, so those are left out. */
     private void forEach(Consumer<JsonNode> action) throws ApiException {
         String selector = installation.isController()
                 ? Installations.SELECTOR + ",app.kubernetes.io/component=controller"
                 : Pods.AGENTS;
         api.list(path("pods"), "&labelSelector=" + ApiServer.encode(selector), POD, pod -> {
-            if (!pod.at("/metadata/annotations").has(Pods.MIRROR)) {
+            if (!Pods.isMirror(pod)) {
                 action.accept(pod);
             }
         });

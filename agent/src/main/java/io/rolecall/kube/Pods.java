@@ -26,7 +26,8 @@ public record Pods(ApiServer api) {
     private static final String PATH = "/api/v1/pods";
 
     /** A kubelet writes its pods' status, and all of a static pod, so only what is needed is read. */
-    private static final JsonShape AGENT = JsonShape.of("metadata", JsonShape.of("namespace"))
+    private static final JsonShape AGENT = JsonShape.of(
+                    "metadata", JsonShape.of("namespace").and("annotations", JsonShape.of(MIRROR)))
             .and("spec", JsonShape.of("nodeName").and("containers", JsonShape.of("args", "env")))
             .and(
                     "status",
@@ -79,7 +80,7 @@ public record Pods(ApiServer api) {
         Map<String, Agents> agents = new HashMap<>();
         api.list(PATH, "&labelSelector=" + ApiServer.encode(AGENTS), AGENT, pod -> {
             PodSettings settings = new PodSettings(pod, Json.text(pod.path("metadata"), "namespace"));
-            if (instance.map(settings.installation()::equals).orElse(true)) {
+            if (!isMirror(pod) && instance.map(settings.installation()::equals).orElse(true)) {
                 agents.merge(
                         Json.text(pod.path("spec"), "nodeName"),
                         new Agents(progress(pod.path("status")), settings.isDryRun()),
@@ -88,6 +89,11 @@ public record Pods(ApiServer api) {
         });
         agents.remove("");
         return agents;
+    }
+
+    /** A mirror pod stands for a static one. No scheduler places it, and its kubelet can give it any labels, Rolecall's among them. */
+    static boolean isMirror(JsonNode pod) {
+        return pod.at("/metadata/annotations").has(MIRROR);
     }
 
     static AgentPod progress(JsonNode status) {
@@ -134,7 +140,7 @@ public record Pods(ApiServer api) {
                 item -> {
                     JsonNode pod = item.value();
                     JsonNode metadata = pod.path("metadata");
-                    if (!metadata.path("annotations").has(MIRROR)) {
+                    if (!isMirror(pod)) {
                         Workload workload = workload(metadata, pod.path("spec"));
                         JsonNode owner = metadata.at("/ownerReferences/0");
                         action.accept(new RunningPod(

@@ -69,8 +69,8 @@ public record StatusScope(
             Predicate<String> nodes,
             Consumer<String> notices)
             throws ApiException {
-        List<Installation> all = Forbidden.orEmpty(() -> new Installations(cluster).find(Optional.empty()))
-                .orElse(found.stream().toList());
+        List<Installation> visible = new Installations(cluster).visible();
+        List<Installation> all = visible.isEmpty() ? found.stream().toList() : visible;
         List<Installation> installed = Installations.named(all, installation);
         ControllerPresence controller = ControllerPresence.find(cluster, installed, installation);
         if (controller != ControllerPresence.NONE && all.stream().anyMatch(each -> !each.isController())) {
@@ -87,7 +87,7 @@ public record StatusScope(
                 !installed.isEmpty() && installed.stream().allMatch(Installation::dryRun),
                 controller == ControllerPresence.NONE ? List.of() : reports(cluster, installed, installation, notices),
                 installed,
-                Rollout.read(cluster, installed),
+                Rollout.read(cluster, installed, notices),
                 podTrouble(cluster, installed, nodes));
     }
 

@@ -162,11 +162,7 @@ class StatusIT extends FleetScene {
         useOwnCluster();
         LabNode served = machine("worker");
         release = Release.fromChart(release.cluster(), unique("rolling"), Chart.PATH, "--set=mode=" + mode);
-        ObjectNode pod = (ObjectNode) admin().get("/apis/apps/v1/namespaces/" + release.namespace() + "/" + workload)
-                .at("/spec/template");
-        pod.withObjectProperty("metadata").put("name", "first");
-        pod.withObjectProperty("spec").put("nodeName", served.name()).remove("priorityClassName");
-        admin().create(release.pods(), Json.write(pod));
+        admin().create(release.pods(), Json.write(firstPodOf(release, workload, served)));
         Supplier<String> status =
                 () -> laptop().run("status", selector, "--installed", "-n", release.namespace(), "-o", "json")
                         .check();
@@ -188,19 +184,80 @@ class StatusIT extends FleetScene {
     @Test
     void aKubeletCannotFeignARolloutWithAMirrorPod() {
         Release installed = Release.ofController(release.cluster(), unique("mirrored"), GPU_RULES);
-        LabNode kubelet = release.cluster().newKubelet().register("", Map.of("fleet", fleet));
-        kubelet.kube().create(installed.pods(), """
-                {"metadata": {"name": "feigned", "labels": {"app.kubernetes.io/name": "rolecall", "app.kubernetes.io/component": "controller"},
-                  "annotations": {"kubernetes.io/config.mirror": "a", "rolecall.io/rules": "other"},
-                  "ownerReferences": [{"apiVersion": "v1", "kind": "Node", "name": "%1$s", "uid": %2$s, "controller": true}]},
-                 "spec": {"nodeName": "%1$s", "containers": [{"name": "c", "image": "i"}]}}
-                """.formatted(
-                        kubelet.name(), kubelet.get().at("/metadata/uid")));
+        LabNode kubelet = kubeletWithMirrorPod(installed, "controller");
 
         assertThat(laptop().run("status", selector, "--installed", "-n", installed.namespace(), "-o", "json")
                         .check())
                 .contains(kubelet.name())
                 .doesNotContain("earlier rules");
+    }
+
+    @Test
+    void aKubeletCannotFeignAnAgentWithAMirrorPod() {
+        Release installed = Release.fromChart(release.cluster(), unique("mirrored"), Chart.PATH);
+        LabNode kubelet = kubeletWithMirrorPod(installed, "agent");
+
+        Shell.Result result = laptop().run("status", kubelet.name(), "--installed", "-n", installed.namespace());
+
+        assertThat(result.out()).contains("no agent");
+    }
+
+    /** The pod has the labels of one of the installation's own, and other rules, and its kubelet says that it runs. */
+    private LabNode kubeletWithMirrorPod(Release installed, String component) {
+        LabNode kubelet = release.cluster().newKubelet().register("", Map.of("fleet", fleet));
+        kubelet.kube().create(installed.pods(), """
+                {"metadata": {"name": "feigned", "labels": {"app.kubernetes.io/name": "rolecall", "app.kubernetes.io/component": "%3$s"},
+                  "annotations": {"kubernetes.io/config.mirror": "a", "rolecall.io/rules": "other"},
+                  "ownerReferences": [{"apiVersion": "v1", "kind": "Node", "name": "%1$s", "uid": %2$s, "controller": true}]},
+                 "spec": {"nodeName": "%1$s", "containers": [{"name": "c", "image": "i"}]}}
+                """.formatted(
+                        kubelet.name(), kubelet.get().at("/metadata/uid"), component));
+        kubelet.kube()
+                .send("PATCH", installed.pods() + "/feigned/status", "{\"status\": {\"phase\": \"Running\"}}")
+                .check();
+        return kubelet;
+    }
+
+    @Test
+    void statusSaysSoWhenItMayNotSeeARollout() {
+        Release installed = Release.ofController(release.cluster(), unique("unseen"), GPU_RULES);
+        machine("gpu");
+        ApiProxy strict = own(new ApiProxy(admin().access()));
+        strict.fail(call -> call.path().endsWith("/pods"), FakeServer.ALWAYS, ApiProxy.status(403, "forbidden"));
+
+        Shell.Result status = Launch.withoutCloud()
+                .env("KUBECONFIG", admin().access().through(strict).kubeconfig().toString())
+                .run("status", selector, "--installed", "-n", installed.namespace());
+
+        assertThat(status.err()).contains("may not list the pods in " + installed.namespace(), "rollout");
+    }
+
+    @Test
+    void aControllersRolloutDoesNotConcernTheNodesOfAnotherController() {
+        useOwnCluster();
+        LabNode reached = machine("worker");
+        reached.label("side", "left");
+        LabNode other = machine("worker");
+        Release.ofController(release.cluster(), "right", GPU_RULES, "--set-string=controller.selector=!side");
+        Release rolling =
+                Release.ofController(release.cluster(), "left", GPU_RULES, "--set-string=controller.selector=side");
+        ObjectNode pod = firstPodOf(rolling, "deployments/rolecall-controller", other);
+        pod.withObject("/metadata/annotations").put("rolecall.io/rules", "earlier");
+        admin().create(rolling.pods(), Json.write(pod));
+
+        JsonNode status = json(laptop().run("status", selector, "-o", "json"));
+
+        assertThat(entry(status, reached).toString()).contains("earlier rules");
+        assertThat(entry(status, other).toString()).doesNotContain("earlier rules");
+    }
+
+    /** No controller of Kubernetes runs here, so nothing else makes a workload's pods. */
+    private ObjectNode firstPodOf(Release installed, String workload, LabNode host) {
+        ObjectNode pod = (ObjectNode) admin().get("/apis/apps/v1/namespaces/" + installed.namespace() + "/" + workload)
+                .at("/spec/template");
+        pod.withObjectProperty("metadata").put("name", "first");
+        pod.withObjectProperty("spec").put("nodeName", host.name()).remove("priorityClassName");
+        return pod;
     }
 
     @Test
