@@ -32,8 +32,7 @@ public record Rollout(boolean everywhere, Set<String> nodes) {
             } else if (!installation.isController()) {
                 nodes.addAll(hosts.get());
             } else if (!hosts.get().isEmpty()) {
-                // Any of a controller's pods may be the leader, so one that is behind concerns all the Nodes that it
-                // serves.
+                // Any of a controller's pods may be the leader, so one that is behind concerns all its Nodes.
                 Optional<Set<String>> served =
                         Coverage.ofController(installation.selector(), cluster).selected();
                 everywhere |= served.isEmpty();

@@ -9,7 +9,10 @@ import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Many new Nodes at once, beside a bare loop. The controller's time includes its own start, the list and the calls to EC2. The bare loop has none of those. */
+/**
+ * Many new Nodes at once, beside a bare loop. The controller's time includes its own start, the list and the calls to EC2. The bare
+ * loop has none of those.
+ */
 record ControllerLaunchBench(ControllerRig rig) {
     void run(int size) {
         List<String> names = rig.fleet().createNodes(size, ControllerRig.SMALL_NODE, ControllerRig.GATE);
