@@ -11,6 +11,7 @@ import io.rolecall.core.node.NodeState;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.kube.NodeDocument;
 import io.rolecall.kube.NodePatch;
+import io.rolecall.lab.Await;
 import io.rolecall.lab.Project;
 import io.rolecall.lab.cluster.Access;
 import io.rolecall.lab.cluster.ControlPlane;
@@ -183,13 +184,19 @@ class PolicyIT extends Scene {
 
     @Test
     void aKubeletCannotTouchTheRecordAndItsHeartbeatsPassWhateverTheNodeHolds() {
-        Kube kubelet = new Kube(release.cluster().kubelet());
+        // Every release has a policy for kubelets. On the shared cluster, all of them together can outlast the request.
+        Kube kubelet = new Kube(useOwnCluster().kubelet());
         node = new LabNode(admin(), ControlPlane.REAL_NODE);
         String heartbeat = "{\"status\": {\"conditions\": [{\"type\": \"Ready\", \"status\": \"%s\"}]}}";
         String annotating = "{\"metadata\": {\"name\": \"" + node.name() + "\", \"annotations\": {%s}}}";
+        String withRecord = annotating.formatted("\"rolecall.io/state\": \"{}\"");
+        Await.until(
+                "the policy is in force",
+                () -> kubelet.send("POST", Kube.NODES + "?dryRun=All", withRecord)
+                                .status()
+                        == 403);
 
-        assertRefusedByThePolicy(
-                kubelet.send("POST", Kube.NODES, annotating.formatted("\"rolecall.io/state\": \"{}\"")));
+        assertRefusedByThePolicy(kubelet.send("POST", Kube.NODES, withRecord));
         kubelet.create(Kube.NODES, annotating.formatted(""));
         kubelet.send("PATCH", node.path() + "/status", heartbeat.formatted("False"))
                 .check();
@@ -206,14 +213,11 @@ class PolicyIT extends Scene {
 
         kubelet.send("PATCH", node.path() + "/status", annotating.formatted("\"its-own\": \"x\""))
                 .check();
-        // With managedFields to track them in, these can take the apiserver longer than it allows itself.
-        String many = IntStream.range(0, 20_000)
-                .mapToObj(i -> "\"a" + i + "\": \"\"")
-                .collect(joining(",", "{\"metadata\": {\"managedFields\": [{}], \"annotations\": {", "}}}"));
-        admin().send("PATCH", node.path(), many).check();
+        String many =
+                IntStream.range(0, 20_000).mapToObj(i -> "\"a" + i + "\": \"\"").collect(joining(","));
+        admin().send("PATCH", node.path(), annotating.formatted(many)).check();
         kubelet.send("PATCH", node.path() + "/status", heartbeat.formatted("True"))
                 .check();
         assertThat(node.state()).isEqualTo("true");
-        admin().delete(node.path());
     }
 }
