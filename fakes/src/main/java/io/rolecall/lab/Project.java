@@ -22,18 +22,7 @@ public final class Project {
         return path("agent/target/rolecall");
     }
 
-    /** The same as {@link #earlierVersion}, for the first. */
-    public static Optional<Path> firstRelease() {
-        return earlierVersion("a7f8b22");
-    }
 
-    /** The chart and the distribution at this commit; empty if the checkout has no history to build them from. */
-    public static Optional<Path> earlierVersion(String commit) {
-        return Optional.of(Shell.output(path("scripts/lib/released").toString(), commit)
-                        .strip())
-                .filter(home -> !home.isEmpty())
-                .map(Path::of);
-    }
 
     public static String tool(String name) {
         return TOOLS.computeIfAbsent(

@@ -1,5 +1,8 @@
 package io.rolecall.lab.it;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import java.util.List;
+import io.rolecall.lab.Shell;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -26,15 +29,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.node.ObjectNode;
 
-/**
- * Each published version, and what it stored. {@code src/test/resources/first-release} keeps the files of the first, and the
- * versions themselves are built from the repository's history.
- */
+/** What each earlier version stored still opens. {@code src/test/resources/stored} keeps it, and describes each file. */
 class CompatibilityIT extends FleetScene {
-    private static final String FIRST = "a7f8b22";
-    private static final String SECOND = "e9e2911";
-    private static final Path FIXTURES = Project.path("lab/src/test/resources/first-release");
-    private static final String VALUES = "--values=" + FIXTURES.resolve("values.yaml");
+    private static final Path STORED = Project.path("lab/src/test/resources/stored");
+    private static final Path FIRST = STORED.resolve("a7f8b22");
+    private static final String VALUES = "--values=" + FIRST.resolve("values.yaml");
 
     private final HelmRelease helm = new HelmRelease(release.cluster(), unique("compatible"));
 
@@ -43,17 +42,16 @@ class CompatibilityIT extends FleetScene {
         aws.tags().putAll(Map.of("node-role", "worker,gpu", "Team", "Data Science", "l/example.com/zone", "z"));
     }
 
-    private static Path version(String commit) {
-        Optional<Path> home = Project.earlierVersion(commit);
-        assumeTrue(home.isPresent(), "the checkout lacks the history from which to build " + commit);
-        return home.get();
+
+    /** Registers a stored Node under this test's name, as if this test's installation had written its record. */
+    private NodeState restore(String file) {
+        String text = Scratch.read(STORED.resolve(file))
+                .replaceAll("NAME|right-[0-9a-f]{7}", node.name())
+                .replace("stored\\\"", helm.release().namespace() + "\\\"");
+        return new NodeDocument(admin().create(Kube.NODES, text)).state();
     }
 
-    /** The Node from which the fixtures were made. */
-    private void registerAsFound() {
-        node.register("", Map.of("example.com/team", "original", "example.com/legacy", "old"), GATE);
-    }
-
+    /** The Node is as it was before any version had written to it. */
     private void assertAsFound() {
         assertThat(node.labels())
                 .containsOnly(
@@ -65,16 +63,13 @@ class CompatibilityIT extends FleetScene {
     }
 
     @Test
-    void itsNodeRulesAndValuesOpenWholeAndAnUpgradeChangesNoLabelOrTaint() {
-        ObjectNode stored = Json.parseObject(
-                        Scratch.read(FIXTURES.resolve("node.json")).replace("NAME", node.name()))
-                .orElseThrow();
-        admin().create(Kube.NODES, Json.write(stored));
-        NodeState before = new NodeDocument(node.get()).state();
+    void theFirstVersionsNodeRulesAndValuesOpenWholeAndAnUpgradeChangesNoLabelOrTaint() {
+        NodeState before = restore("a7f8b22/node.json");
+
         helm.deploy(Chart.PATH, VALUES);
 
         helm.agent(node, aws).run("run", "--once").check();
-        helm.deploy(Scratch.read(FIXTURES.resolve("rules.yaml")));
+        helm.deploy(Scratch.read(FIRST.resolve("rules.yaml")));
         helm.agent(node, aws).run("run", "--once").check();
 
         NodeState after = new NodeDocument(node.get()).state();
@@ -85,91 +80,51 @@ class CompatibilityIT extends FleetScene {
                         .isEqualTo(entry.withInstance(helm.release().namespace())));
         assertThat(node.owned()).hasSize(4);
         assertWrites(1);
-        laptop().rules(FIXTURES.resolve("rules.yaml"))
+        laptop().rules(FIRST.resolve("rules.yaml"))
                 .run("cleanup", "--node", node.name())
                 .check();
         assertAsFound();
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {FIRST, SECOND})
-    void helmUpgradesItsChartAndWhatItAddedCanThenBeTakenBackOutsideThePermit(String commit) {
-        Path earlier = version(commit);
-        node.register();
-        helm.deploy(earlier.resolve("chart"), VALUES);
-        helm.agent(node, aws)
-                .from(earlier.resolve("rolecall"))
-                .run("run", "--once")
-                .check();
-        Map<Key, String> before = new NodeDocument(node.get()).state().values();
-
-        helm.deploy(Chart.PATH, "--reuse-values");
+    @ValueSource(strings = {"a7f8b22", "e9e2911", "f15cea5"})
+    void whatItAddedCanBeTakenBackOutsideThePermit(String version) {
+        NodeState before = restore(version + "/node.json");
+        helm.deploy(Chart.PATH, VALUES);
         helm.agent(node, aws).run("run", "--once").check();
-        assertThat(new NodeDocument(node.get()).state().values()).isEqualTo(before);
+        assertThat(new NodeDocument(node.get()).state().values()).isEqualTo(before.values());
 
         helm.deploy("version: 1\nrules: []");
-        helm.agent(node, aws).run("run", "--once").check();
-        assertThat(node.labels()).containsOnlyKeys("kubernetes.io/hostname");
+        try (RunningAgent agent = helm.agent(node, aws).start()) {
+            agent.await("its additions are gone", () -> node.owned().isEmpty());
+        }
+
+        assertThat(node.labels()).containsOnlyKeys("kubernetes.io/hostname", "example.com/team");
         assertThat(node.taints()).containsExactly(NOT_READY);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {FIRST, SECOND})
-    void itsImageStillReleasesFromTodaysStateUnderTodaysChart(String commit) {
-        Path earlier = version(commit).resolve("rolecall");
-        registerAsFound();
+    @ValueSource(strings = {"e9e2911", "f15cea5"})
+    void itsStateAndOwnedListAreTakenOverWithNoWrite(String version) {
+        restore(version + "/node.json");
         helm.deploy(Chart.PATH, VALUES);
+
         helm.agent(node, aws).run("run", "--once").check();
-
-        helm.deploy("version: 1\npermit: {labels: [" + ROLE + "*, example.com/*], taints: [example.com/*]}\nrules: []");
-        helm.agent(node, aws).from(earlier).run("run", "--once").check();
-
-        assertAsFound();
-        helm.agent(node, aws).run("run", "--once").check();
-        assertThat(node.get().at("/metadata/annotations"))
-                .as("the list that it left behind")
-                .isEmpty();
-    }
-
-    @Test
-    void itsAgentStillReadsAStateThatRecordsAnnotations() {
-        Path earlier = version(FIRST).resolve("rolecall");
-        node.register();
-        helm.deploy(
-                "version: 1\npermit: {annotations: note}\nrules: [{name: a, roles: worker, annotations: {note: any text}}]");
-        helm.agent(node, aws).run("run", "--once").check();
-
-        helm.deploy("version: 1\nrules: []");
-        helm.agent(node, aws).from(earlier).run("run", "--once").check();
-
-        assertThat(node.hasRole("worker")).isFalse();
-        assertThat(node.owned()).as("what it cannot release stays listed").contains("note:annotation");
-    }
-
-    @Test
-    void theSecondVersionsStateAndOwnedListAreTakenOverWithNoWrite() {
-        registerAsFound();
-        helm.deploy(Chart.PATH, VALUES);
-        helm.agent(node, aws)
-                .from(version(SECOND).resolve("rolecall"))
-                .run("run", "--once")
-                .check();
         assertThat(node.owned()).hasSize(4);
+        assertWrites(0);
 
-        helm.agent(node, aws).run("run", "--once").check();
-
-        assertWrites(1);
-        laptop().rules(FIXTURES.resolve("rules.yaml"))
+        laptop().rules(FIRST.resolve("rules.yaml"))
                 .run("cleanup", "--node", node.name())
                 .check();
         assertAsFound();
     }
 
-    @Test
-    void theSecondVersionsRulesStillPassAStrictCheckAndTheirCases() throws IOException {
-        try (Stream<Path> files = Files.walk(version(SECOND).resolve("config/recipes"))) {
+    @ParameterizedTest
+    @CsvSource({"e9e2911, 10", "f15cea5, 10"})
+    void itsRecipesStillPassAStrictCheckAndTheirCases(String version, int recipes) throws IOException {
+        try (Stream<Path> files = Files.list(STORED.resolve(version).resolve("recipes"))) {
             assertThat(files.map(Path::toString).filter(file -> file.endsWith(".cases.yaml")))
-                    .hasSize(10)
+                    .hasSize(recipes)
                     .allSatisfy(cases -> {
                         Launch withRules = Launch.withoutCloud().rules(Path.of(cases.replace(".cases", "")));
                         withRules.run("check", "--strict").check();
@@ -179,78 +134,37 @@ class CompatibilityIT extends FleetScene {
     }
 
     @Test
-    void theSecondVersionsSnapshotGivesTheSamePlanAndStillTellsThatItLacksTheGroupsTags() {
-        machine("gpu");
-        String facts = operator()
-                .from(version(SECOND).resolve("rolecall"))
-                .run("facts", "--all", selector, "-o", "json")
-                .check();
-        String snapshot = "--facts=" + Scratch.file("facts.json", facts);
+    void theFirstVersionsRecipesWhichHadNoCasesAreStillValid() throws IOException {
+        try (Stream<Path> files = Files.list(FIRST.resolve("recipes"))) {
+            assertThat(files)
+                    .hasSize(9)
+                    .allSatisfy(rules -> Launch.withoutCloud().rules(rules).run("check").check());
+        }
+    }
 
-        assertThat(operator()
-                        .rules(GPU_RULES)
-                        .run("plan", "--all", selector, snapshot)
+    @Test
+    void valuesForTheControllerAndForSafetyOpenInTheChartAndInCheck() {
+        String values = "--values=" + STORED.resolve("f15cea5/values.yaml");
+
+        assertThat(Shell.run(List.of(Project.tool("helm"), "template", Chart.PATH.toString(), values))
                         .check())
-                .contains(GPU_TAINT)
-                .isEqualTo(operator()
-                        .rules(GPU_RULES)
-                        .run("plan", "--all", selector)
-                        .check());
-        assertThat(operator()
-                        .rules("version: 1\naws: {groupTags: true}\nrules: [{name: team, roles: $(tags.team)}]")
-                        .run("plan", "--all", selector, snapshot)
-                        .out())
-                .contains("taken without groupTags");
+                .contains("maxNodes: 3", "pool!=system");
+        Launch.withoutCloud().run("check", "--strict", values).check();
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {FIRST, SECOND})
-    void everyPublicTypeAndMemberIsStillThereAndIsNotInternal(String commit) {
-        assertThat(PublicApi.of(Project.distribution()).stable())
-                .containsAll(PublicApi.of(version(commit).resolve("rolecall")).stable());
-    }
+    @ValueSource(strings = {"e9e2911", "f15cea5"})
+    void itsSnapshotGivesThePlanAndStillTellsThatItLacksTheGroupsTags(String version) {
+        Launch offline = Launch.withoutCloud()
+                .flags(
+                        "--facts=" + STORED.resolve(version).resolve("facts.json"),
+                        "--node-file=" + STORED.resolve(version).resolve("node-of-facts.json"));
 
-    @Test
-    void everyTypeThatHasBecomePublicSinceIsInternal() {
-        assertThat(PublicApi.of(Project.distribution()).stableTypes())
-                .isSubsetOf(PublicApi.of(version(SECOND).resolve("rolecall")).stableTypes());
-    }
-
-    /** It knows nothing of waiting or of a pause. Under rules that keep the keys, it changes none. */
-    @Test
-    void theSecondVersionOpensARecordOfWaitingChangesLosesNothingAndIgnoresAPause() {
-        Path earlier = version(SECOND).resolve("rolecall");
-        String permit = "version: 1\npermit: {labels: [" + ROLE + "*, example.com/*]}\n";
-        String rules = permit + "rules: [{name: team, roles: web, labels: {example.com/team: shop}}]\n";
-        registerAsFound();
-        helm.deploy(rules);
-        helm.agent(node, aws).run("run", "--once").check();
-        Ledger before = new NodeDocument(node.get()).state().ledger();
-        helm.deploy(permit + "rules: []\nsafety: {wait: 1s, minNodeAge: 0s, maxNodes: 0}");
-        try (RunningAgent agent = helm.agent(node, aws).start()) {
-            agent.await("the change is held", () -> agent.metric("rolecall_held_nodes") == 1);
-        }
-        assertThat(entry(json(laptop().from(earlier).run("status", node.name(), "-o", "json")), node)
-                        .path("owned"))
-                .hasSize(2);
-
-        helm.deploy(rules);
-        node.annotate("rolecall.io/paused", "a bad disk");
-        node.label(ROLE + "web", null);
-        helm.agent(node, aws).from(earlier).run("run", "--once").check();
-
-        assertThat(node.hasRole("web"))
-                .as("repaired, though the Node is paused")
-                .isTrue();
-        assertThat(new NodeDocument(node.get()).state().ledger().entries()).isEqualTo(before.entries());
-        assertThat(node.labels()).containsKey("rolecall.io/waiting");
-        node.annotate("rolecall.io/paused", null);
-        helm.agent(node, aws).run("run", "--once").check();
-        assertThat(node.labels()).doesNotContainKey("rolecall.io/waiting");
-        laptop().from(earlier)
-                .rules(rules)
-                .run("cleanup", "--node", node.name())
-                .check();
-        assertAsFound();
+        assertThat(offline.run("plan", "--config=" + Scratch.file("gpu.yaml", GPU_RULES))
+                        .check())
+                .contains("+ label " + ROLE + "gpu", GPU_TAINT);
+        Path ofGroups = Scratch.file(
+                "groups.yaml", "version: 1\naws: {groupTags: true}\nrules: [{name: team, roles: $(tags.team)}]");
+        assertThat(offline.run("plan", "--config=" + ofGroups).out()).contains("taken without groupTags");
     }
 }

@@ -1,0 +1,9 @@
+version: 1
+cloud: azure
+rules:
+  # Pools that differ only by a zone at the end, such as webz1 and webz2, share one role.
+  - name: pool-name
+    when: {tags: {aks-managed-poolName: {regex: "(?P<pool>.+?)(z[1-3])?"}}}
+    roles: [$(match.pool|slug)]
+  - name: role-tag
+    roles: [$(tags.node-role)]

@@ -1,0 +1,15 @@
+# The same, and more roles from the instance's node-role tag. The usual node role may read it, but not Auto Mode's.
+version: 1
+cloud: aws
+safety: {}
+rules:
+  - name: node-group
+    when:
+      nodeLabels:
+        eks.amazonaws.com/nodegroup: {regex: "(?P<group>.+?)(-([a-z]{2}(-gov)?-[a-z]+-)?[1-9][a-f])?"}
+    roles: [$(match.group|slug)]
+  - name: role-tag
+    roles: [$(tags.node-role)]
+  - name: dedicated-ci
+    when: {roles: gitlab-worker}
+    taints: ["node-role.kubernetes.io/gitlab-worker=true:NoSchedule"]

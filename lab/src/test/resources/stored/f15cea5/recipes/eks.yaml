@@ -1,0 +1,14 @@
+# Each node gets its managed node group's name as a role. No cloud API is called, so this needs no IAM.
+version: 1
+cloud: aws
+safety: {}
+rules:
+  # Groups that differ only by a zone at the end, such as web-1a and web-us-east-1b, share one role.
+  - name: node-group
+    when:
+      nodeLabels:
+        eks.amazonaws.com/nodegroup: {regex: "(?P<group>.+?)(-([a-z]{2}(-gov)?-[a-z]+-)?[1-9][a-f])?"}
+    roles: [$(match.group|slug)]
+  - name: dedicated-ci
+    when: {roles: gitlab-worker}
+    taints: ["node-role.kubernetes.io/gitlab-worker=true:NoSchedule"]
