@@ -6,7 +6,7 @@ panels:
     colorAboveZero: red
     queries: {held: 'sum(rolecall_held_nodes{namespace="NAMESPACE"})'}
   - title: Waiting
-    description: Nodes whose change waits, for the end of safety.wait or for its turn under the release limit.
+    description: Nodes whose change waits for the end of safety.wait.
     type: stat
     colorAboveZero: orange
     queries: {waiting: 'sum(rolecall_waiting_nodes{namespace="NAMESPACE"})'}
@@ -29,11 +29,15 @@ panels:
     description: Agents or controllers that answer and are ready.
     type: stat
     queries: {ready: 'sum(rolecall_ready{namespace="NAMESPACE"})'}
+  - title: Nodes with each role
+    description: A role that falls while another rises may mean that a pool is being replaced from a template with a wrong tag.
+    type: timeseries
+    queries: {"{{role}}": 'sum by (role) (rolecall_role_nodes{namespace="NAMESPACE"})'}
   - title: Nodes on which each rule fires
     type: timeseries
     queries: {"{{rule}}": 'sum by (rule) (rolecall_rule_nodes{namespace="NAMESPACE"})'}
   - title: Nodes that wait, are held or were disrupted
-    description: A node counts as disrupted for 15 minutes after it has lost a label or taint, or gained a taint, with no approval.
+    description: A node counts as disrupted for 15 minutes after a disruptive change that nobody approved.
     type: timeseries
     queries:
       waiting: sum(rolecall_waiting_nodes{namespace="NAMESPACE"})

@@ -3,14 +3,13 @@
 mode: agent
 
 # The rules file, as a map. Helm reads it as YAML 1.1, so quote values such as "yes" and "1.10".
-# Add "safety: {}" to it, so that a wrong tag or rule is held before it reaches many nodes.
 config:
   version: 1
   rules:
     - name: role-tag
       roles: [$(tags.node-role)]
 
-# The rules file as text, in place of `config`: --set-file configFile=rolecall.yaml
+# The rules file as text: --set-file configFile=rolecall.yaml. Set this or `config`, and not both.
 configFile: ""
 
 # Log what would change, and write nothing. The gate is not lifted.
@@ -153,8 +152,6 @@ affinity:
 controller:
   # Each needs a node of its own, so use 1 if only one node can run them.
   replicas: 2
-  # The most nodes that may lose keys in a minute: a number, or a percentage, which is never fewer than 10 nodes.
-  releaseLimit: 10%
   # A label selector for the Nodes to serve. A kubelet can set most labels, so it could leave the selection.
   selector: ""
   resources:
@@ -203,7 +200,7 @@ alerts:
   gatedFor: 10m
   # A pause that lasts longer than this may have been forgotten.
   pausedFor: 4h
-  # There is an alert when more nodes than this lose a label or taint, or gain a taint, within 15 minutes with no approval.
+  # There is an alert when more nodes than this have a disruptive change within 15 minutes with no approval.
   disruptedNodes: 2
   # One severity for every alert, or a map that renames the two in use, such as {critical: page, warning: ticket}.
   severity:

@@ -2,7 +2,6 @@ version: 1
 cloud: none # the role is in a kubelet label, not in a tag
 permit:
   controlPlaneNodes: [k8s-master-*]
-safety: {}
 rules:
   - name: azure-role
     roles: [$(nodeLabels.kubernetes.azure.com/role)]

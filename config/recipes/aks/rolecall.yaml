@@ -1,6 +1,5 @@
 version: 1
 cloud: azure
-safety: {}
 rules:
   # Pools that differ only by a zone at the end, such as webz1 and webz2, share one role.
   - name: pool-name

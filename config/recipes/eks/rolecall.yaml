@@ -1,7 +1,6 @@
 # Each node gets its managed node group's name as a role. No cloud API is called, so this needs no IAM.
 version: 1
 cloud: aws
-safety: {}
 rules:
   # Groups that differ only by a zone at the end, such as web-1a and web-us-east-1b, share one role.
   - name: node-group

@@ -1,7 +1,6 @@
 # The same, and more roles from the instance's node-role tag. The usual node role may read it, but not Auto Mode's.
 version: 1
 cloud: aws
-safety: {}
 rules:
   - name: node-group
     when:

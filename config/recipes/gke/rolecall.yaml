@@ -1,6 +1,5 @@
 version: 1
 cloud: gce
-safety: {}
 rules:
   - name: pool-name
     roles: [$(nodeLabels.cloud.google.com/gke-nodepool|slug)]

@@ -1,7 +1,6 @@
 version: 1
 cloud: none
 roleValue: "true"
-safety: {}
 rules:
   - name: server
     when: {nodeLabels: {node-role.kubernetes.io/control-plane: "*"}}

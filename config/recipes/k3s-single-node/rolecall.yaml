@@ -5,7 +5,6 @@ permit:
   labels:
     - node-role.kubernetes.io/*
     - node.kubernetes.io/exclude-from-external-load-balancers
-safety: {}
 rules:
   - name: single-server
     roles: [worker]

@@ -1,6 +1,5 @@
 version: 1
 cloud: aws
-safety: {}
 rules:
   - name: node-pool
     roles: [$(nodeLabels.karpenter.sh/nodepool|slug)]

@@ -1,5 +1,4 @@
 version: 1
-safety: {}
 rules:
   - name: worker-on-aws
     when: {tags: {kubespray-role: "*kube_node*"}}

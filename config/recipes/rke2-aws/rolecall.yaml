@@ -5,7 +5,6 @@ roleValue: "true"
 permit:
   taints: [CriticalAddonsOnly]
   effects: [NoExecute]
-safety: {}
 rules:
   - name: role-tag
     required: true

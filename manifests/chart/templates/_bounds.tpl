@@ -1,5 +1,5 @@
 {{/*
-The permit, the gate's key and whether there is `safety`, as JSON, with the agent's defaults filled in.
+The permit, the gate's key and whether `safety` is on, as JSON, with the agent's defaults filled in.
 
 The policy is made from these, so they must be exactly what the agent reads. But Helm reads YAML 1.1 and the agent reads
 YAML 1.2. So each construct on which they differ is first disguised as ordinary text, with the character U+E000, and is
@@ -53,7 +53,7 @@ then either read as the agent reads it or refused.
 {{- if not (kindIs "invalid" $gate.taint) -}}
 {{- $_ := set $bounds "gate" (include "rolecall.scalar" (list "gate.taint" $gate.taint)) -}}
 {{- end -}}
-{{- $_ := set $bounds "safety" (hasKey $config "safety") -}}
+{{- $_ := set $bounds "safety" (not (has (lower (toString $config.safety)) (list "false" "off" "no"))) -}}
 {{- toJson $bounds -}}
 {{- end }}
 

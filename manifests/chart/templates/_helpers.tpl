@@ -68,7 +68,7 @@ system:serviceaccount:{{ include "rolecall.namespace" . }}:{{ include "rolecall.
 {{- define "rolecall.placement" -}}
 {{- if include "rolecall.isController" . -}}
 {{- $values := .Values.controller | default dict -}}
-{{- if not (and (hasKey $values "replicas") (hasKey $values "releaseLimit") (hasKey $values "selector")) -}}
+{{- if not (and (hasKey $values "replicas") (hasKey $values "selector")) -}}
 {{- fail "controller mode needs the chart's own defaults; use --reset-then-reuse-values in place of --reuse-values" -}}
 {{- end -}}
 {{- merge (include "rolecall.controllerSurvival" . | fromYaml) (pick $values "nodeSelector" "resources") | toYaml -}}
@@ -91,6 +91,11 @@ system:serviceaccount:{{ include "rolecall.namespace" . }}:{{ include "rolecall.
 {{- define "rolecall.rules" -}}
 {{- if regexMatch "^[^\\s{]+\\.(ya?ml|json)$" (.Values.configFile | default "") -}}
 {{- fail (printf "configFile is the name %s, and not that file's text; use --set-file in place of --set" .Values.configFile) -}}
+{{- end -}}
+{{- /* Helm does not tell which values the user gave, so `config` counts as given if it differs from the one in values.yaml. */ -}}
+{{- $default := dict "version" 1 "rules" (list (dict "name" "role-tag" "roles" (list "$(tags.node-role)"))) -}}
+{{- if and .Values.configFile .Values.config (ne (toJson .Values.config) (toJson $default)) -}}
+{{- fail "both config and configFile are set, perhaps one of them by an earlier upgrade; keep the rules in one, and clear the other with --set configFile= or --set config=null" -}}
 {{- end -}}
 {{- .Values.configFile | default (toYaml .Values.config) -}}
 {{- end }}

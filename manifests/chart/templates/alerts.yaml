@@ -34,30 +34,54 @@ spec:
           for: 2m
           labels: {{ $critical }}
           annotations:
-            summary: A change to {{ $count }} of the nodes is held, since it could harm too many at once.
+            summary: A change to {{ $count }} of the nodes is held, since it would disrupt too many or take a role from its last node.
             description: >-
               Run rolecall approve --all --dry-run to see it. Then correct the tags or rules, or approve it.
               The page "In an incident" of Rolecall's manual has the steps.
+        # A pod that restarts reads the time of the change from the Node. Looking back covers the moment in which it does not answer.
         - alert: RolecallManyNodesDisrupted
-          expr: sum(rolecall_disrupted_nodes{{ $here }}) > {{ include "rolecall.text" (hasKey .Values.alerts "disruptedNodes" | ternary .Values.alerts.disruptedNodes 2) }}
+          expr: max_over_time(sum(rolecall_disrupted_nodes{{ $here }})[3m:15s]) > {{ include "rolecall.text" (hasKey .Values.alerts "disruptedNodes" | ternary .Values.alerts.disruptedNodes 2) }}
           labels: {{ $critical }}
           annotations:
-            summary: In the last 15 minutes, {{ $count }} running nodes have lost a label or taint, or have gained a taint.
+            summary: In the last 15 minutes, {{ $count }} running nodes have had a disruptive change that nobody approved.
             description: >-
               To see why, run kubectl get events -n default --field-selector reason=RolecallChanged --sort-by lastTimestamp.
               If nobody meant it, correct the tags or rules, and Rolecall restores the nodes. If that will take a while, first run
               rolecall pause --all --reason 'the role tags are wrong', and afterwards rolecall resume with the same flags, since a
-              paused node is not restored. This alert lasts for 15 minutes after the last change.
+              paused node is not restored. This alert lasts for a little over 15 minutes after the last change.
+        # A pool that scales to zero takes its nodes with it. So each of these two fires only if about as many others have come in
+        # their place. The lower quartile stands for the usual number of other nodes, since it ignores a rollout's gaps.
+        {{- $roles := printf "sum by (role) (rolecall_role_nodes%s)" $here }}
+        {{- $fired := printf "sum by (rule) (rolecall_rule_nodes%s)" $here }}
+        {{- $all := printf "scalar(sum(rolecall_role_nodes%s))" $here }}
+        {{- $named := printf "sum by (role) (rolecall_role_nodes{namespace=%q, role!=\"<none>\"})" $namespace }}
+        {{- $none := printf "sum by (role) (rolecall_role_nodes{namespace=%q, role=\"<none>\"})" $namespace }}
+        {{- $lost := printf "(max_over_time((%s > 0)[2h:2m]) unless %s > 0)" $named $named }}
+        # The first half finds a replacement by roles that are new, or by no role, however the rest of the cluster has scaled.
+        - alert: RolecallRoleReplaced
+          expr: >-
+            {{ $lost }} <= 2 * scalar(sum(
+            ({{ $roles }} and count_over_time(({{ $roles }} > 0)[2h:2m]) < scalar(max(count_over_time({{ $roles }}[2h:2m]))))
+            or {{ $none }} - min_over_time({{ $none }}[2h:2m])))
+            or {{ $lost }} and
+            ({{ $all }} - quantile_over_time(0.25, ({{ $all }} - ({{ $roles }} > 0))[2h:2m])) / {{ $lost }} >= 0.5 <= 2
+          for: 10m
+          labels: {{ $warning }}
+          annotations:
+            summary: The role {{ "{{ $labels.role }}" }} has lost all its nodes, and others have come in their place.
+            description: >-
+              Its pool may have been replaced from a template with a wrong tag, which no hold can stop. Run {{ $status }} to see
+              the roles that the new nodes have, and correct the template.
         - alert: RolecallRuleStoppedFiring
           expr: >-
-            sum by (rule) (rolecall_rule_nodes{{ $here }}) == 0
-            and max by (rule) (max_over_time(rolecall_rule_nodes{{ $here }}[2h])) > 0
+            {{ $fired }} == 0 and max_over_time({{ $fired }}[2h:2m]) > 0
+            unless ({{ $all }} - quantile_over_time(0.25, ({{ $all }} - ({{ $fired }} > 0))[2h:2m])) / max_over_time({{ $fired }}[2h:2m]) < 0.5
           for: 10m
           labels: {{ $warning }}
           annotations:
             summary: The rule {{ "{{ $labels.rule }}" }} fired on some node in the last two hours, and now fires on none.
             description: >-
-              Unless its pool has been scaled to zero, its tag may have been changed. Run
+              The cluster has not shrunk to match, so its tag may have been changed. Run
               rolecall plan --all --installed -n {{ $namespace }} to see why it does not fire.
         - alert: RolecallPausedTooLong
           expr: sum(rolecall_paused_nodes{{ $here }}) > 0

@@ -31,7 +31,6 @@ spec:
           args:
             - controller
             {{- include "rolecall.daemonFlags" . | nindent 12 }}
-            - --release-limit={{ .Values.controller.releaseLimit }}
             {{- with .Values.controller.selector }}
             - {{ printf "--selector=%s" . | quote }}
             {{- end }}

@@ -297,7 +297,7 @@ spec:
       reason: Forbidden
       expression: >-
         variables.changedLabels.all(k, k.matches("^(?:node-role\\.kubernetes\\.io/.*|kubernetes\\.io/role)$")
-        || k == "rolecall.io/waiting"
+        || k in ["rolecall.io/waiting", "rolecall.io/disrupted"]
         || (!(k in variables.newLabels) && k in variables.oldOwned))
     - message: the agent may change only the taints in permit.taints and permit.effects, and may not add the gate
       reason: Forbidden
@@ -398,7 +398,7 @@ spec:
 ---
 # Source: rolecall/templates/policy.yaml
 # The agent restores what its annotations say, so a kubelet that could write them could have it set any permitted key.
-# Others hold the approvals and the pauses, and the label decides what is held.
+# Others hold the approvals and the pauses, and the two labels decide what is held.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -449,6 +449,11 @@ spec:
       expression: >-
         object.metadata.?labels[?"rolecall.io/waiting"]
         == (oldObject == null ? optional.none() : oldObject.metadata.?labels[?"rolecall.io/waiting"])
+    - message: a kubelet may not set, change or remove the label rolecall.io/disrupted
+      reason: Forbidden
+      expression: >-
+        object.metadata.?labels[?"rolecall.io/disrupted"]
+        == (oldObject == null ? optional.none() : oldObject.metadata.?labels[?"rolecall.io/disrupted"])
     # A Node with no room for Rolecall's record, or with more keys than the first policy can check within CEL's cost limit, could
     # not be given a taint or lose a role. These limits are far above what a kubelet needs, and only stop it from adding more.
     - message: a kubelet may not give its Node more than 2000 labels, 2000 annotations or 200 taints

@@ -97,7 +97,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, namespace: rolecall}
             exp_annotations:
-              summary: A change to 2 of the nodes is held, since it could harm too many at once.
+              summary: A change to 2 of the nodes is held, since it would disrupt too many or take a role from its last node.
               description: Run rolecall approve --all --dry-run to see it. Then correct the tags or rules, or approve it. The page "In an incident" of Rolecall's manual has the steps.
       - {eval_time: 22m, alertname: RolecallChangeHeld}
       - {eval_time: 9m, alertname: RolecallManyNodesDisrupted}
@@ -106,8 +106,8 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, namespace: rolecall}
             exp_annotations:
-              summary: In the last 15 minutes, 3 running nodes have lost a label or taint, or have gained a taint.
-              description: To see why, run kubectl get events -n default --field-selector reason=RolecallChanged --sort-by lastTimestamp. If nobody meant it, correct the tags or rules, and Rolecall restores the nodes. If that will take a while, first run rolecall pause --all --reason 'the role tags are wrong', and afterwards rolecall resume with the same flags, since a paused node is not restored. This alert lasts for 15 minutes after the last change.
+              summary: In the last 15 minutes, 3 running nodes have had a disruptive change that nobody approved.
+              description: To see why, run kubectl get events -n default --field-selector reason=RolecallChanged --sort-by lastTimestamp. If nobody meant it, correct the tags or rules, and Rolecall restores the nodes. If that will take a while, first run rolecall pause --all --reason 'the role tags are wrong', and afterwards rolecall resume with the same flags, since a paused node is not restored. This alert lasts for a little over 15 minutes after the last change.
       - {eval_time: 19m, alertname: RolecallRuleStoppedFiring}
       - eval_time: 21m
         alertname: RolecallRuleStoppedFiring
@@ -115,7 +115,7 @@ tests:
           - exp_labels: {rule: db, severity: warning, namespace: rolecall}
             exp_annotations:
               summary: The rule db fired on some node in the last two hours, and now fires on none.
-              description: Unless its pool has been scaled to zero, its tag may have been changed. Run rolecall plan --all --installed -n rolecall to see why it does not fire.
+              description: The cluster has not shrunk to match, so its tag may have been changed. Run rolecall plan --all --installed -n rolecall to see why it does not fire.
       - {eval_time: 239m, alertname: RolecallPausedTooLong}
       - eval_time: 241m
         alertname: RolecallPausedTooLong

@@ -33,9 +33,14 @@ abstract class AnnotatingCommand extends Subcommand {
     /** {@code only} is the Node that {@code --node} names. */
     abstract int run(ApiServer cluster, Optional<String> only) throws IOException, InterruptedException;
 
+    /** The Node that {@code --node} names. It fails unless the flags choose some Nodes. */
+    Optional<String> chosenNode() {
+        return fleet.requireChoice(common);
+    }
+
     @Override
     public final Integer call() throws IOException, InterruptedException {
-        Optional<String> only = fleet.requireChoice(common);
+        Optional<String> only = chosenNode();
         try (ApiServer cluster = common.cluster();
                 progress) {
             int exitCode = run(cluster, only);

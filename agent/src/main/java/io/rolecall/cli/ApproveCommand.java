@@ -1,6 +1,7 @@
 package io.rolecall.cli;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
 
 import io.rolecall.cli.output.Style;
 import io.rolecall.cli.report.ChangesText;
@@ -23,10 +24,18 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 final class ApproveCommand extends AnnotatingCommand {
+    private final Supplier<List<String>> ids = flags.arguments(
+            "ID",
+            "Only these changes, by the ids that plan and status show. They are looked for on every node, unless -l or --node is given.");
+    private final Confirmation confirmation =
+            new Confirmation(flags, terminal, "if a pod would be evicted or stranded");
     private final InstallationOption installation = new InstallationOption(flags, terminal, "all of them");
 
     ApproveCommand(Terminal terminal) {
@@ -35,7 +44,13 @@ final class ApproveCommand extends AnnotatingCommand {
                 "approve",
                 "Show the changes that are waiting or held, with the pods that they affect, and let exactly those go ahead at once.",
                 "rolecall approve --all --dry-run",
-                "rolecall approve -l pool=canary");
+                "rolecall approve kqhmbtdcfn",
+                "rolecall approve kqhmbtdcfn -l pool=canary");
+    }
+
+    @Override
+    Optional<String> chosenNode() {
+        return ids.get().isEmpty() || fleet.isChosen(common) ? super.chosenNode() : common.nodeFlag();
     }
 
     @Override
@@ -51,11 +66,15 @@ final class ApproveCommand extends AnnotatingCommand {
         }
         warnOfRollout(cluster, whose, chosen);
         Map<String, WaitingNode> waiting = new TreeMap<>();
-        chosen.forEach(node -> WaitingNode.of(node, whose).ifPresent(found -> waiting.put(node.name(), found)));
+        Set<String> wanted = ids.get().stream().map(Text::lowerAscii).collect(toCollection(TreeSet::new));
+        chosen.forEach(node -> WaitingNode.of(node, whose, wanted).ifPresent(found -> waiting.put(node.name(), found)));
+        progress.close();
+        boolean foundAll = reportUnknownIds(wanted, waiting.values());
         if (waiting.isEmpty()) {
-            progress.close();
-            printer.line("Nothing is waiting or held on the chosen nodes.");
-            return Cli.DONE;
+            if (foundAll) {
+                printer.line("Nothing is waiting or held on the chosen nodes.");
+            }
+            return foundAll ? Cli.DONE : Cli.FAILED;
         }
 
         List<NodePlan> plans =
@@ -63,8 +82,29 @@ final class ApproveCommand extends AnnotatingCommand {
         PodImpact pods = new PodAssessor(cluster, progress, _ -> List.of())
                 .assess(plans, listed.filter(_ -> fleet.selector().isEmpty()));
         progress.close();
+        show(waiting, plans, pods);
+        if (!dryRun.getAsBoolean()
+                && !confirmation.allows(Confirmation.harmTo(pods).stream().toList())) {
+            return Cli.FAILED;
+        }
+        int exitCode = approve(cluster, waiting);
+        return foundAll ? exitCode : Cli.FAILED;
+    }
+
+    /** Tells whether each of the ids is that of a change that waits. */
+    private boolean reportUnknownIds(Set<String> wanted, Collection<WaitingNode> waiting) {
+        Set<String> unknown = new TreeSet<>(wanted);
+        waiting.forEach(node -> node.changeIds().forEach(unknown::remove));
+        unknown.forEach(id -> printer.say("no change with the id " + Text.quote(id)
+                + " is waiting or held on the chosen nodes; rolecall approve --all --dry-run lists those that are"));
+        return unknown.isEmpty();
+    }
+
+    private void show(Map<String, WaitingNode> waiting, List<NodePlan> plans, PodImpact pods) {
         printer.line(printer.paint(Style.HEADING, "Waiting or held on " + Text.count(plans.size(), "node")));
-        new ChangesText(plans, pods, printer).print();
+        new ChangesText(plans, pods, printer)
+                .print(plan -> requireNonNull(waiting.get(plan.node().name())).changeIds().stream()
+                        .reduce((some, more) -> some + ", " + more));
         remark(
                 waiting.values(),
                 each -> each.unlisted() > 0,
@@ -74,7 +114,9 @@ final class ApproveCommand extends AnnotatingCommand {
                 each -> each.node().instructions().pause().isPresent(),
                 "Paused, so nothing goes ahead until rolecall resume is run");
         printer.out().println();
+    }
 
+    private int approve(ApiServer cluster, Map<String, WaitingNode> waiting) throws InterruptedException {
         Map<String, Optional<String>> approvals = new TreeMap<>();
         waiting.forEach((name, node) -> approvals.put(name, Optional.of(node.approval())));
         Annotator annotator = new Annotator(

@@ -5,13 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.rolecall.cli.output.Style;
 import io.rolecall.config.RulesFile;
 import io.rolecall.core.Text;
-import io.rolecall.kube.Installations.Installation;
 import io.rolecall.support.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -39,7 +37,8 @@ final class CheckCommand extends Subcommand {
         RulesFile loaded = rules.loadToTry(printer);
         RulesFile file = controller.getAsBoolean() ? loaded.forController() : loaded;
         file.warnings().forEach(printer.err()::println);
-        Stream.concat(encodingNote().stream(), notes(file).stream()).forEach(note -> printer.say("note: " + note));
+        Stream.concat(encodingNote().stream(), file.safetyWarning().stream())
+                .forEach(note -> printer.say("note: " + note));
         String name = rules.installation()
                 .map(RulesOption::describe)
                 .or(() -> common.rulesPath().map(path -> Text.printable(path.toString())))
@@ -50,20 +49,6 @@ final class CheckCommand extends Subcommand {
                 + Text.count(file.rules().rules().size(), "rule") + ", "
                 + Text.count(file.warnings().size(), "warning"));
         return failed ? Cli.BAD_USAGE : Cli.DONE;
-    }
-
-    /** Advice that {@code --strict} does not count, since a file that passes must keep passing. */
-    private List<String> notes(RulesFile file) throws IOException {
-        return file.rules().safety().isEmpty()
-                ? List.of(
-                        "safety is off, so one wrong tag or rule changes every node at once; to have such changes held, add \"safety: {}\"")
-                : file.whyWaitIsTooShort(isForController(file)).stream().toList();
-    }
-
-    private boolean isForController(RulesFile file) throws IOException {
-        return controller.getAsBoolean()
-                || file.controller().chosenSelector().isPresent()
-                || rules.installation().filter(Installation::isController).isPresent();
     }
 
     /** Rolecall reads any of Unicode's encodings, but Helm takes a file's bytes for UTF-8. A pipe cannot be read a second time. */

@@ -1,5 +1,7 @@
 package io.rolecall.cli;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.rolecall.cli.output.ProgressLine;
 import io.rolecall.cli.output.Style;
 import io.rolecall.cli.report.ChangesText;
@@ -29,6 +31,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
@@ -37,6 +40,10 @@ final class CleanupCommand extends Subcommand {
     private final BooleanSupplier dryRun = flags.toggle("--dry-run", "Show the changes, and write nothing.");
     private final BooleanSupplier keepKeys =
             flags.toggle("--keep-keys", "Remove only Rolecall's own record, and leave every label and taint as it is.");
+    private final Confirmation confirmation = new Confirmation(
+            flags,
+            terminal,
+            "if a pod would be evicted or stranded, or if Rolecall is at work and would put the keys back");
     private final InstallationOption installation =
             new InstallationOption(flags, terminal, "the installed one with --installed, and otherwise all of them");
     private final CommonOptions common = new CommonOptions(flags, terminal);
@@ -89,10 +96,25 @@ final class CleanupCommand extends Subcommand {
                 nodes.forEach(fleet.selector(), consider);
             }
             List<String> names = plans.stream().map(plan -> plan.node().name()).toList();
-            showPods(cluster, plans);
+            PodImpact pods = showPods(cluster, plans);
             warnOfGates(gated);
-            warnOfAgents(cluster, names);
-            warnOfController(cluster, installed);
+            Set<String> withAgents = warnOfAgents(cluster, names);
+            boolean hasController = warnOfController(cluster, installed);
+            List<String> harms =
+                    new ArrayList<>(Confirmation.harmTo(pods).stream().toList());
+            List<Installation> named = Installations.named(installed, chosenInstallation);
+            boolean onlyLogs = !named.isEmpty() && named.stream().allMatch(Installation::dryRun);
+            if (!onlyLogs
+                    && plans.stream()
+                            .anyMatch(plan -> wouldBeUndone(
+                                    plan,
+                                    hasController
+                                            || withAgents.contains(plan.node().name())))) {
+                harms.add("Rolecall is at work, and would put the keys back");
+            }
+            if (!dryRun.getAsBoolean() && !confirmation.allows(harms)) {
+                return Cli.FAILED;
+            }
             return clean(nodes, planner, names);
         } catch (ApiException e) {
             throw new IOException(e.reason() + "; run cleanup again to carry on", e);
@@ -106,12 +128,18 @@ final class CleanupCommand extends Subcommand {
                 && Installations.named(installed, chosenInstallation).size() < installed.size();
     }
 
-    private void showPods(ApiServer cluster, List<NodePlan> plans) throws IOException {
+    /** A pause only puts that off. A gate that has been lifted is never put back. */
+    private static boolean wouldBeUndone(NodePlan plan, boolean isAtWork) {
+        return isAtWork && !plan.plan().newChanges().isEmpty();
+    }
+
+    private PodImpact showPods(ApiServer cluster, List<NodePlan> plans) throws IOException {
         PodImpact impact;
         try (ProgressLine progress = new ProgressLine(printer)) {
             impact = new PodAssessor(cluster, progress, _ -> List.of()).assess(plans, Optional.empty());
         }
         new ChangesText(plans, impact, printer).printPods();
+        return impact;
     }
 
     private int clean(Nodes nodes, CleanupPlanner planner, List<String> names) throws InterruptedException {
@@ -172,22 +200,28 @@ final class CleanupCommand extends Subcommand {
                 : "will undo this at once unless its rules are empty; roll out \"rules: []\" or uninstall the chart first";
     }
 
-    private void warnOfController(ApiServer cluster, List<Installation> installed) throws ApiException {
-        if (ControllerPresence.find(cluster, Installations.named(installed, chosenInstallation), chosenInstallation)
-                == ControllerPresence.WORKING) {
+    /** Tells whether the controller is at work. */
+    private boolean warnOfController(ApiServer cluster, List<Installation> installed) throws ApiException {
+        boolean isAtWork =
+                ControllerPresence.find(cluster, Installations.named(installed, chosenInstallation), chosenInstallation)
+                        == ControllerPresence.WORKING;
+        if (isAtWork) {
             printer.say("warning: the controller is at work, and " + whatFollows());
         }
+        return isAtWork;
     }
 
-    private void warnOfAgents(ApiServer cluster, List<String> names) throws ApiException {
+    /** Gives those of the Nodes that are known to have an agent. */
+    private Set<String> warnOfAgents(ApiServer cluster, List<String> names) throws ApiException {
         Optional<Map<String, Pods.AgentPod>> agents =
                 Forbidden.orEmpty(() -> new Pods(cluster).agents(chosenInstallation));
-        long running =
-                names.stream().filter(agents.orElse(Map.of())::containsKey).count();
+        Set<String> running =
+                names.stream().filter(agents.orElse(Map.of())::containsKey).collect(toSet());
         if (agents.isEmpty()) {
             printer.say("warning: these credentials may not list pods; any agent that is still running will undo this");
-        } else if (running > 0) {
-            printer.say("warning: " + running + " of these nodes have an agent, which " + whatFollows());
+        } else if (!running.isEmpty()) {
+            printer.say("warning: " + running.size() + " of these nodes have an agent, which " + whatFollows());
         }
+        return running;
     }
 }

@@ -5,7 +5,6 @@ import io.rolecall.config.RulesFile;
 import io.rolecall.core.Text;
 import io.rolecall.daemon.Controller;
 import io.rolecall.daemon.ControllerOptions;
-import io.rolecall.daemon.ReleaseLimit;
 import io.rolecall.support.UsageException;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -17,10 +16,6 @@ final class ControllerCommand extends DaemonCommand {
     private final Supplier<String> selector = flags.selector();
     private final BooleanSupplier noLeaderElection =
             flags.toggle("--no-leader-election", "Work at once, without holding the Lease.");
-    private final Supplier<Optional<String>> releaseLimit = flags.text(
-            "--release-limit",
-            "LIMIT",
-            "The most nodes that may lose keys in a minute: a number, or a percentage, which is never fewer than 10 nodes. Default: 10 percent.");
     private final Supplier<Optional<String>> concurrency = flags.text(
             "--concurrency", "N", "How many Nodes to work on at once. Default: " + DEFAULT_CONCURRENCY + ".");
     private final CommonOptions common = new CommonOptions(flags, terminal);
@@ -52,7 +47,6 @@ final class ControllerCommand extends DaemonCommand {
                 stuckAfter.get(),
                 !noPolicyCheck.getAsBoolean(),
                 !noLeaderElection.getAsBoolean(),
-                releaseLimit(),
                 concurrency());
         run(common, file, (rules, clouds, api) -> {
             FleetCollector.Settings reading = new FleetCollector.Settings(
@@ -63,13 +57,6 @@ final class ControllerCommand extends DaemonCommand {
             }
         });
         return Cli.DONE;
-    }
-
-    private ReleaseLimit releaseLimit() {
-        String text = releaseLimit.get().orElse(ReleaseLimit.DEFAULT);
-        return ReleaseLimit.parse(text)
-                .orElseThrow(() -> new UsageException("--release-limit is " + Text.quote(text)
-                        + "; give a number of nodes such as 25, or a percentage from 1% to 100%"));
     }
 
     private int concurrency() {

@@ -20,6 +20,7 @@ import io.rolecall.kube.ApiServer;
 import io.rolecall.preview.facts.FactsJson;
 import io.rolecall.preview.facts.LocalFacts;
 import io.rolecall.preview.facts.RemoteFacts;
+import io.rolecall.preview.facts.ShownFacts;
 import io.rolecall.preview.facts.Snapshot;
 import io.rolecall.support.Clocks;
 import io.rolecall.support.Json;
@@ -61,13 +62,13 @@ final class FactsCommand extends Subcommand {
             if (all) {
                 return showFleet(file, clouds, json);
             }
-            Facts facts = readOne(file, clouds);
+            ShownFacts shown = ShownFacts.of(readOne(file, clouds), file.tagsRead());
             if (json) {
-                printer.line(Json.pretty(FactsJson.write(facts, Json.object())));
+                printer.line(Json.pretty(FactsJson.write(shown, Json.object())));
             } else {
-                new FactsText(printer).print(facts);
+                new FactsText(printer).print(shown);
             }
-            return facts.firstFailure(_ -> true).isEmpty() ? Cli.DONE : Cli.FAILED;
+            return shown.facts().firstFailure(_ -> true).isEmpty() ? Cli.DONE : Cli.FAILED;
         }
     }
 
@@ -120,17 +121,19 @@ final class FactsCommand extends Subcommand {
                     nodes.stream().map(node -> query(file, tags, clouds, node)).toList();
             lookups = RemoteFacts.fromApi(clouds, progress).read(queries);
         }
-        Map<String, Facts> byName = new LinkedHashMap<>();
+        Map<String, ShownFacts> byName = new LinkedHashMap<>();
         JsonList list = new JsonList(printer, "nodes");
-        Set<String> tagsRead = file.tagsRead().describe();
+        TagsRead read = file.tagsRead();
+        Set<String> tagsRead = read.describe();
         int unread = 0;
         for (int i = 0; i < nodes.size(); i++) {
             Facts facts = facts(queries.get(i), lookups.get(i));
-            byName.put(nodes.get(i).name(), facts);
+            ShownFacts shown = ShownFacts.of(facts, read);
+            byName.put(nodes.get(i).name(), shown);
             // A Fargate or virtual node has no machine to find, and that is no failure.
             unread += facts.firstFailure(_ -> true).isPresent() && Coverage.AGENTS.serves(nodes.get(i)) ? 1 : 0;
             if (json) {
-                list.add(Snapshot.json(queries.get(i), lookups.get(i), tagsRead, file.cloud()));
+                list.add(Snapshot.json(queries.get(i), lookups.get(i), shown, tagsRead, file.cloud()));
             }
         }
         if (json) {

@@ -126,6 +126,19 @@ final class Flags {
         return () -> Optional.ofNullable(parameter.getValue());
     }
 
+    /** Any number of words, given after the flags. */
+    Supplier<List<String>> arguments(String label, String description) {
+        PositionalParamSpec parameter = PositionalParamSpec.builder()
+                .arity("0..*")
+                .type(List.class)
+                .auxiliaryTypes(String.class)
+                .paramLabel(label)
+                .description(description)
+                .build();
+        spec.addPositional(parameter);
+        return () -> requireNonNullElse(parameter.<List<String>>getValue(), List.of());
+    }
+
     /** One or more files, given after the flags. */
     Supplier<List<Path>> files(String label, String description) {
         PositionalParamSpec parameter = PositionalParamSpec.builder()

@@ -7,6 +7,7 @@ import io.rolecall.cli.report.AutoscalerTags;
 import io.rolecall.cli.report.FleetPlanText;
 import io.rolecall.cli.report.PlanJson;
 import io.rolecall.cli.report.PlanText;
+import io.rolecall.cli.report.SafetyText;
 import io.rolecall.cloud.TagSelection;
 import io.rolecall.cloud.detect.Clouds;
 import io.rolecall.config.RulesFile;
@@ -16,6 +17,7 @@ import io.rolecall.core.plan.Needs;
 import io.rolecall.core.plan.Planner;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.fleet.Coverage;
+import io.rolecall.fleet.Forbidden;
 import io.rolecall.kube.ApiServer;
 import io.rolecall.kube.Installations.Installation;
 import io.rolecall.preview.Fleet;
@@ -169,7 +171,12 @@ final class PlanCommand extends Subcommand {
                     unserved,
                     pods,
                     RoleValues.remarks(plans, whole, cluster),
-                    Outlook.of(planner.rules(), plans, unserved, planner.now()));
+                    Outlook.of(
+                            planner.rules(),
+                            plans,
+                            () -> Optional.of(whole.isPresent() ? unserved : Fleet.othersInCluster(cluster, plans)),
+                            planner.now()),
+                    whole.isPresent());
             progress.close();
             if (format.get().equals("json")) {
                 PlanJson.print(result, printer);
@@ -213,13 +220,16 @@ final class PlanCommand extends Subcommand {
                             .getOrDefault(node.name(), List.of());
             Unmanaged unmanaged = Unmanaged.of(ruleSet, plan);
             progress.close();
-            Outlook outlook = requireNonNull(Outlook.of(planner.rules(), List.of(plan), List.of(), planner.now())
+            Outlook.OtherNodes others = () -> cluster == null
+                    ? Optional.empty()
+                    : Forbidden.orEmpty(() -> Fleet.othersInCluster(cluster, List.of(plan)));
+            Outlook outlook = requireNonNull(Outlook.of(planner.rules(), List.of(plan), others, planner.now())
                     .get(node.name()));
             if (format.get().equals("json")) {
                 printer.line(Json.pretty(PlanJson.of(plan, outlook, pods, unmanaged, remarks)));
             } else {
                 new PlanText(plan.plan(), plan.facts(), node, printer)
-                        .print(pods, PlanText.describe(outlook, ruleSet), unmanaged, remarks);
+                        .print(pods, new SafetyText(ruleSet, printer), outlook, unmanaged, remarks);
             }
             return plan;
         }

@@ -5,24 +5,29 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.rolecall.cli.output.Printer;
 import io.rolecall.support.Environment;
 import io.rolecall.support.StandardStreams;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
 import java.io.PrintWriter;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /**
  * What a command sees of its process. Results go to {@code out} and messages to {@code err}.
  *
  * @param interactive whether {@code out} is a terminal
  * @param watched whether {@code err} is a terminal, on which progress can be shown
+ * @param keyboard gives standard input if that is a terminal, at which a person can answer a question
  */
 public record Terminal(
         Environment environment,
         PrintWriter out,
         PrintWriter err,
         BooleanSupplier interactive,
-        BooleanSupplier watched) {
+        BooleanSupplier watched,
+        Supplier<Optional<BufferedReader>> keyboard) {
     public Terminal(Environment environment, PrintWriter out, PrintWriter err, BooleanSupplier interactive) {
-        this(environment, out, err, interactive, interactive);
+        this(environment, out, err, interactive, interactive, Optional::empty);
     }
 
     public static Terminal system() {
@@ -31,7 +36,10 @@ public record Terminal(
                 new PrintWriter(System.out, true, UTF_8),
                 new PrintWriter(System.err, true, UTF_8),
                 () -> StandardStreams.isTerminal(StandardStreams.OUTPUT),
-                () -> StandardStreams.isTerminal(StandardStreams.ERROR));
+                () -> StandardStreams.isTerminal(StandardStreams.ERROR),
+                () -> StandardStreams.isTerminal(StandardStreams.INPUT)
+                        ? Optional.of(new BufferedReader(new InputStreamReader(System.in, UTF_8)))
+                        : Optional.empty());
     }
 
     Printer printer() {

@@ -9,11 +9,10 @@ public sealed interface CloudOption {
     /** The value that holds when the file does not give the field. */
     String standard();
 
-    /** {@code true} or {@code false}, and false by default. */
-    record Flag(String name) implements CloudOption {
-        @Override
-        public String standard() {
-            return "false";
+    /** {@code true} or {@code false}. If the file gives neither, it has the standard value, which may be a third. */
+    record Flag(String name, String standard) implements CloudOption {
+        public Flag(String name) {
+            this(name, "false");
         }
     }
 

@@ -2,16 +2,15 @@ package io.rolecall.cloud;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
+import io.rolecall.core.facts.Freshness;
 import io.rolecall.core.facts.Machine;
 import io.rolecall.core.facts.Reading;
 import io.rolecall.core.facts.Source;
 import io.rolecall.core.node.Problem;
 import io.rolecall.support.AgeTracker;
 import io.rolecall.support.Clocks;
-import io.rolecall.support.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -36,6 +35,7 @@ public final class Collector {
     public record Attempt(Source source, Optional<CloudException> failure) {}
 
     private static final class Slot {
+        Instant readAt = Instant.MIN;
         Instant due = Instant.MIN;
         Instant throttledUntil = Instant.MIN;
         Instant dueWhileGated = Instant.MAX;
@@ -52,7 +52,6 @@ public final class Collector {
     private final AgeTracker age;
     private Instant assumedLaunch;
     private boolean gated;
-    private Duration longestInterval = Duration.ZERO;
 
     /** The time of the next read, which all the metadata sources that one call of {@link #readDue} reads have in common. */
     private @Nullable Instant nextMetadataRound;
@@ -93,10 +92,12 @@ public final class Collector {
     public List<Attempt> readDue(Function<Facts, Set<Source>> needs) {
         List<Attempt> attempts = new ArrayList<>();
         nextMetadataRound = null;
+        // The sources of one round may share a reply, so each answer is as old as the round.
+        Instant start = clock.instant();
         Set<Source> readable = readable(needs.apply(facts));
         for (Source source : Source.values()) {
             if (readable.contains(source) && !due(source).isAfter(clock.instant())) {
-                attempts.add(new Attempt(source, read(source)));
+                attempts.add(new Attempt(source, read(source, start)));
                 if (source == Source.METADATA) {
                     readable = readable(needs.apply(facts));
                 }
@@ -110,10 +111,19 @@ public final class Collector {
         return readable(needed).stream().map(this::due).min(Comparator.naturalOrder());
     }
 
-    /** The longest interval at which a source that has answered is read again. */
-    @Internal
-    public Duration longestInterval() {
-        return longestInterval;
+    /** How up to date the needed answers are. The warm pool's state bears on the gate alone, and so is left out. */
+    public Freshness freshness(Set<Source> needed) {
+        List<Slot> answered = readable(needed).stream()
+                .filter(source -> source != Source.WARM_POOL
+                        && facts.reading(source).known().isPresent())
+                .map(this::slot)
+                .toList();
+        return new Freshness(
+                answered.stream()
+                        .map(slot -> slot.readAt)
+                        .min(Comparator.naturalOrder())
+                        .orElse(Instant.MAX),
+                answered.stream().anyMatch(slot -> slot.failures != null));
     }
 
     /** Makes every source due now, or as soon as a {@code Retry-After} allows. */
@@ -138,10 +148,11 @@ public final class Collector {
         return problems;
     }
 
-    private Optional<CloudException> read(Source source) {
+    private Optional<CloudException> read(Source source, Instant start) {
         boolean hadAnswer = facts.reading(source).known().isPresent();
         try {
             succeeded(source, fetch(source), hadAnswer);
+            slot(source).readAt = start;
             return Optional.empty();
         } catch (CloudException e) {
             return Optional.of(failed(source, e, hadAnswer));
@@ -178,7 +189,6 @@ public final class Collector {
             fresh.due = nextMetadataRound;
         }
         slots.put(source, fresh);
-        longestInterval = Durations.max(longestInterval, schedule.interval(route));
         if (!hadAnswer) {
             slots.forEach((other, slot) -> {
                 if (reader.prerequisites(other).contains(source)) {

@@ -1,8 +1,11 @@
 package io.rolecall.cloud;
 
-import io.rolecall.core.Internal;
+import static java.util.Objects.requireNonNull;
+
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
+import io.rolecall.core.facts.Freshness;
+import io.rolecall.core.facts.Instance;
 import io.rolecall.core.facts.Source;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Problem;
@@ -51,19 +54,17 @@ public final class FleetCollector {
      *
      * @param inOutage whether the cloud is failing or refusing, as opposed to answering that it does not show the machine
      */
-    public record Known(Binding binding, List<Problem> problems, boolean inOutage) {
-        public Known(Binding binding, List<Problem> problems) {
-            this(binding, problems, false);
-        }
-    }
+    public record Known(Binding binding, List<Problem> problems, boolean inOutage, Freshness freshness) {}
 
     /** One batch to read. */
     public static final class Call {
         private final Lane lane;
         private final List<TrackedMachine> machines;
         private final List<Query> queries;
+        private final Instant started;
 
-        private Call(Lane lane, List<TrackedMachine> machines, List<Query> queries) {
+        private Call(Lane lane, List<TrackedMachine> machines, List<Query> queries, Instant started) {
+            this.started = started;
             this.lane = lane;
             this.machines = machines;
             this.queries = queries;
@@ -91,6 +92,12 @@ public final class FleetCollector {
     private final Map<Cloud, Predicate<String>> tagsRead = new EnumMap<>(Cloud.class);
     private final TagsRead tags;
     private final Set<String> unbound = new HashSet<>();
+    private final ClusterNetwork network;
+
+    /** The answers that have yet to be taken in. Those that show a machine stay here until the cluster's network is known. */
+    private final Map<TrackedMachine, Reply> replies = new LinkedHashMap<>();
+
+    private record Reply(Lookup lookup, Instant askedAt) {}
 
     public FleetCollector(
             Settings settings, Function<Query, BatchReader.Scope> scopeOf, Clocks clocks, RandomGenerator random) {
@@ -98,6 +105,7 @@ public final class FleetCollector {
         this.scopeOf = scopeOf;
         this.clocks = clocks;
         this.random = random;
+        network = new ClusterNetwork(settings.verifier());
         tags = TagsRead.of(settings.rules()).and(settings.verifier().verify());
     }
 
@@ -126,14 +134,15 @@ public final class FleetCollector {
                 && Needs.of(settings.rules(), facts, node).contains(Source.GROUP_TAGS)) {
             queue(machine).expedite(machine, now);
         }
-        return new Known(machine.binding(), machine.problems(now), machine.isInOutage());
+        return new Known(machine.binding(), machine.problems(now), machine.isInOutage(), machine.freshness());
     }
 
-    /** Has a Node's machine read again as soon as the pace of calls allows. */
+    /** Has a Node's machine read again as soon as the pace of calls allows. The answer counts as news, even if it is the same. */
     public synchronized void expedite(String name) {
         TrackedMachine machine = machines.get(name);
         if (machine != null) {
-            queue(machine).expedite(machine, clocks.steady().instant());
+            machine.awaitedSince = clocks.steady().instant();
+            queue(machine).expedite(machine, machine.awaitedSince);
         }
     }
 
@@ -143,6 +152,13 @@ public final class FleetCollector {
         if (machine != null) {
             queue(machine).remove(machine);
             queues.values().removeIf(ScopeQueue::isUnused);
+            replies.remove(machine);
+            // If the replies were waiting for this machine alone, it takes another call to have them taken in.
+            if (!replies.isEmpty() && !awaitsVotes()) {
+                replies.keySet()
+                        .forEach(other ->
+                                queue(other).schedule(other, clocks.steady().instant()));
+            }
         }
     }
 
@@ -173,51 +189,78 @@ public final class FleetCollector {
                 .map(batch -> new Call(
                         lane,
                         batch,
-                        batch.stream().map(machine -> query(machine.node)).toList()));
+                        batch.stream().map(machine -> query(machine.node)).toList(),
+                        now));
     }
 
-    /** Takes a call's answers, in the order of its queries, and gives the names of the Nodes about which they tell something new. */
-    public List<String> finish(Call call, List<Lookup> lookups) {
-        return finish(call, lookups, Duration.ZERO);
-    }
-
-    /** The same, with the rest that the cloud's limits call for before the scope's next refresh. */
-    @Internal
+    /**
+     * Takes a call's answers, in the order of its queries, and gives the names of the Nodes about which there is news.
+     *
+     * @param rest what the cloud's limits call for before the scope's next refresh
+     */
     public synchronized List<String> finish(Call call, List<Lookup> lookups, Duration rest) {
         Instant now = clocks.steady().instant();
         ScopeQueue queue = queue(call.machines.getFirst());
         queue.finished(call.lane);
         queue.restUntil(now.plus(rest));
-        // The machines of a call draw the same jitter, so that those that fail together are tried again together.
-        long seed = random.nextLong();
-        List<String> changed = new ArrayList<>();
         for (int i = 0; i < lookups.size(); i++) {
             TrackedMachine machine = call.machines.get(i);
-            lookups.get(i)
-                    .failure()
+            Lookup lookup = withoutUnreadTags(lookups.get(i));
+            lookup.failure()
                     .ifPresent(failure -> queue.pauseUntil(now.plus(failure.retryAfter())
                             .plus(failure.kind() == CloudException.Kind.THROTTLED ? AFTER_THROTTLING : Duration.ZERO)));
-            String name = machine.node.name();
-            if (machine.equals(machines.get(name))) {
-                Binding before = machine.binding();
-                boolean wasFailing = machine.isFailing();
-                machine.update(lookups.get(i), this::withoutUnreadTags, now, mayWait(machine.node));
-                queue.schedule(
-                        machine,
-                        now.plus(machine.nextReadAfter(
-                                settings.refresh(), clocks.wall().instant(), new Random(seed))));
-                if (machine.binding().state() == Binding.State.BOUND
-                        || Unserved.of(machine.node).isPresent()) {
-                    unbound.remove(name);
-                } else {
-                    unbound.add(name);
-                }
-                if (wasFailing || machine.isFailing() || !before.equals(machine.binding())) {
-                    changed.add(name);
-                }
+            if (machine.equals(machines.get(machine.node.name()))) {
+                network.note(machine, lookup);
+                replies.put(machine, new Reply(lookup, call.started));
+            }
+        }
+        network.recount(machines.values());
+
+        // The machines of a call draw the same jitter, so that those that fail together are tried again together.
+        long seed = random.nextLong();
+        boolean areVotesToCome = network.winner().isEmpty() && awaitsVotes();
+        List<String> changed = new ArrayList<>();
+        for (TrackedMachine machine : List.copyOf(replies.keySet())) {
+            Reply reply = requireNonNull(replies.get(machine));
+            if (!network.isAwaitedBy(machine) || !(reply.lookup() instanceof Lookup.Found)) {
+                replies.remove(machine);
+            } else if (areVotesToCome || (machine.isFailing() && !call.machines.contains(machine))) {
+                continue;
+            } else {
+                // Most of the fleet cannot be read. That is an outage, which is reported once and not on each Node.
+                reply = new Reply(new Lookup.Failed(CloudException.failed(Route.BATCH, Verifier.NO_NETWORK_YET)), now);
+            }
+            if (takeIn(machine, reply, now, new Random(seed))) {
+                changed.add(machine.node.name());
             }
         }
         return changed;
+    }
+
+    /** Whether the cloud has yet to be heard on some machine for the first time. */
+    private boolean awaitsVotes() {
+        return machines.values().stream()
+                .anyMatch(machine -> !machine.hasBeenAnswered() && !replies.containsKey(machine));
+    }
+
+    /** Tells whether the reply is news. */
+    private boolean takeIn(TrackedMachine machine, Reply reply, Instant now, RandomGenerator jitter) {
+        Binding before = machine.binding();
+        boolean wasFailing = machine.isFailing();
+        boolean wasAwaited = !machine.freshness().readAt().isAfter(machine.awaitedSince);
+        machine.update(reply.lookup(), network.winner(), reply.askedAt(), now, mayWait(machine.node));
+        queue(machine)
+                .schedule(
+                        machine,
+                        now.plus(machine.nextReadAfter(
+                                settings.refresh(), clocks.wall().instant(), jitter)));
+        if (machine.binding().state() == Binding.State.BOUND
+                || Unserved.of(machine.node).isPresent()) {
+            unbound.remove(machine.node.name());
+        } else {
+            unbound.add(machine.node.name());
+        }
+        return wasAwaited || wasFailing || machine.isFailing() || !before.equals(machine.binding());
     }
 
     /** The gate's timeout applies only to a Node that has been judged, so the wait ends by then. */
@@ -228,8 +271,16 @@ public final class FleetCollector {
     }
 
     /** Most tags are of no use to the rules, and would take up memory and cause a pass each time that they changed. */
-    private Facts withoutUnreadTags(Facts facts) {
-        return facts.keepingTags(tagsRead.computeIfAbsent(facts.cloud().orElse(Cloud.NONE), tags::on));
+    private Lookup withoutUnreadTags(Lookup lookup) {
+        if (!(lookup instanceof Lookup.Found found)) {
+            return lookup;
+        }
+        List<Instance> trimmed = found.candidates().stream()
+                .map(instance -> instance.withFacts(instance.facts()
+                        .keepingTags(tagsRead.computeIfAbsent(
+                                instance.facts().cloud().orElse(Cloud.NONE), tags::on))))
+                .toList();
+        return new Lookup.Found(trimmed, found.partialFailure());
     }
 
     private Query query(NodeState node) {

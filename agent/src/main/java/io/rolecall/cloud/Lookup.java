@@ -1,6 +1,7 @@
 package io.rolecall.cloud;
 
 import io.rolecall.core.facts.Instance;
+import io.rolecall.core.facts.Lack;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.plan.Binding;
 import io.rolecall.core.plan.Verifier;
@@ -36,6 +37,17 @@ public sealed interface Lookup {
         };
     }
 
+    /** What the reader could not find out and has assumed, with the remedy, if there was any such thing. */
+    default Optional<String> assumption() {
+        boolean isRefused = this instanceof Found found
+                && found.candidates().stream()
+                        .anyMatch(instance -> instance.lacks().orElse(Set.of()).contains(Lack.WARM_POOL_PERMISSION));
+        return isRefused
+                ? Optional.of(
+                        "without autoscaling:DescribeAutoScalingInstances, a machine that waits in a warm pool is taken to be in service, and loses its gate; grant that or, if you use no warm pools, set aws.warmPools to false")
+                : Optional.empty();
+    }
+
     /** The machines that the Node may be. If there is none, this gives one of which nothing is known, and says why. */
     default List<Instance> instances(Query query) {
         return switch (this) {
@@ -47,9 +59,9 @@ public sealed interface Lookup {
     }
 
     /** Whether this answer shows that the Node is what it claims to be. */
-    default Binding bind(Verifier verifier, NodeState node) {
+    default Binding bind(Verifier verifier, NodeState node, Optional<String> clusterNetwork) {
         return switch (this) {
-            case Found found -> verifier.bind(node, found.candidates());
+            case Found found -> verifier.bind(node, found.candidates(), clusterNetwork);
             case Missing missing ->
                 missing.mayAppear() ? verifier.unknown(missing.reason()) : verifier.refused(missing.reason());
             case Failed failed -> verifier.unknown(failed.cause().reason());

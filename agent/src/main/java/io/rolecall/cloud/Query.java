@@ -61,6 +61,11 @@ public record Query(
                 !verifier.verify().pinsAccount());
     }
 
+    /** The same query, with all that would be asked if the Node had just joined. */
+    public Query asIfGated() {
+        return new Query(nodeName, providerId, created, cloud, true, needs, tags, ownAccountOnly);
+    }
+
     /** The facts of a Node whose machine could not be read. */
     public Facts unknown(String reason) {
         return Facts.unread(cloud).afterFailure(reason);

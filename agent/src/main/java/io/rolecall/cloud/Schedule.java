@@ -73,7 +73,7 @@ public record Schedule(CloudSettings settings, RandomGenerator random) {
         return failure.retryAfter().plus(delay);
     }
 
-    Duration interval(Route route) {
+    private Duration interval(Route route) {
         return route == Route.API ? settings.apiRefresh() : settings.metadataRefresh();
     }
 }

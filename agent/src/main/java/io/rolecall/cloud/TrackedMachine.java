@@ -1,6 +1,7 @@
 package io.rolecall.cloud;
 
 import io.rolecall.core.facts.Facts;
+import io.rolecall.core.facts.Freshness;
 import io.rolecall.core.facts.Instance;
 import io.rolecall.core.facts.Machine;
 import io.rolecall.core.node.NodeState;
@@ -13,7 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
+import java.util.Set;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +50,14 @@ final class TrackedMachine {
     /** The latest copy of its Node. */
     NodeState node;
 
+    /** When somebody last asked for it to be read again. */
+    Instant awaitedSince = Instant.MIN;
+
+    /** The networks that it votes for; empty until the cloud has said whether it shows the machine. */
+    Optional<Set<String>> networks = Optional.empty();
+
     private final Verifier verifier;
+    private Instant readAt = Instant.MAX;
     private Binding binding;
     private boolean answered;
     private @Nullable FailureStreak failures;
@@ -66,6 +74,10 @@ final class TrackedMachine {
 
     Binding binding() {
         return binding;
+    }
+
+    Freshness freshness() {
+        return binding.state() == Binding.State.BOUND ? new Freshness(readAt, usingEarlierAnswer) : Freshness.TIMELESS;
     }
 
     boolean hasBeenAnswered() {
@@ -96,12 +108,14 @@ final class TrackedMachine {
      *
      * @param mayWait whether the Node is so new that its lack of a providerID is no problem yet
      */
-    void update(Lookup answer, UnaryOperator<Facts> trim, Instant now, boolean mayWait) {
+    void update(Lookup answer, Optional<String> clusterNetwork, Instant askedAt, Instant now, boolean mayWait) {
         answered = true;
         Lookup lookup = answer instanceof Lookup.Found found
                         && found.candidates().stream()
                                 .allMatch(each -> each.names().isEmpty())
-                        && verifier.bind(node, found.candidates()).state() == Binding.State.UNKNOWN
+                        && verifier.bind(node, found.candidates(), clusterNetwork)
+                                        .state()
+                                == Binding.State.UNKNOWN
                 ? new Lookup.Missing(Verifier.NO_NAMES_YET, true)
                 : answer;
         missesInARow = lookup instanceof Lookup.Missing ? missesInARow + 1 : 0;
@@ -124,10 +138,13 @@ final class TrackedMachine {
             return;
         }
         Binding latest = lookup instanceof Lookup.Found found
-                ? verifier.bind(node, preferringTheBoundOne(found.candidates()))
-                : failures != null ? verifier.unknown(failures.reported().reason()) : lookup.bind(verifier, node);
+                ? verifier.bind(node, preferringTheBoundOne(found.candidates()), clusterNetwork)
+                : failures != null
+                        ? verifier.unknown(failures.reported().reason())
+                        : lookup.bind(verifier, node, clusterNetwork);
         if (latest.state() != Binding.State.UNKNOWN || binding.state() == Binding.State.UNKNOWN) {
-            binding = new Binding(latest.state(), trim.apply(latest.facts()));
+            binding = latest;
+            readAt = askedAt;
         } else {
             usingEarlierAnswer = binding.state() == Binding.State.BOUND;
         }
@@ -141,7 +158,7 @@ final class TrackedMachine {
                     && bound.equals(candidate.facts().machine().known().map(Machine::resource))) {
                 Facts filledIn = candidate.facts().orEarlier(binding.facts());
                 usingEarlierAnswer = !filledIn.equals(candidate.facts());
-                return List.of(new Instance(filledIn, candidate.names()));
+                return List.of(candidate.withFacts(filledIn));
             }
         }
         return candidates;

@@ -1,6 +1,7 @@
 package io.rolecall.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 
 import io.rolecall.yaml.Diagnostics;
 import io.rolecall.yaml.Position;
@@ -16,7 +17,7 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * Reads the rules from a Helm values file as the chart would. {@code configFile} wins. Otherwise {@code config} is laid over
+ * Reads the rules from a Helm values file as the chart would. It has {@code configFile}, or else {@code config} is laid over
  * the chart's default, after Helm has read it as YAML 1.1 and written it out again, which respells some unquoted values.
  */
 final class HelmValues {
@@ -27,7 +28,7 @@ final class HelmValues {
     private static final Set<String> NULL = Set.of("Null", "NULL");
 
     /** The fields that mean the same in any spelling of true or false, so that Helm's respelling of them is no surprise. */
-    private static final Set<String> FLAGS = Set.of("required", "groupTags", "warmPools", "names");
+    private static final Set<String> FLAGS = Set.of("required", "groupTags", "warmPools", "names", "safety");
 
     /** Up to here, Helm writes any number with no exponent and no loss of digits. */
     private static final BigDecimal LARGEST_PLAIN_NUMBER = new BigDecimal("1e15");
@@ -65,6 +66,16 @@ final class HelmValues {
         String text = values.text("configFile").map(Yaml.Scalar::text).orElse("");
         diagnostics.throwIfErrors();
         if (!text.isEmpty()) {
+            Map<String, Yaml.Field> builtIn =
+                    ((Yaml.Mapping) RulesFile.builtInFile().document("")).fields();
+            if (values.section("config", "config").fields().stream()
+                    .anyMatch(field -> !builtIn.containsKey(field.name())
+                            || !content(field.value())
+                                    .equals(content(builtIn.get(field.name()).value())))) {
+                throw diagnostics.fatal(
+                        values.at("config"),
+                        "both config and configFile are set, which the chart refuses; keep the rules in one of them");
+            }
             return RulesFile.parse(path + " (configFile)", text.getBytes(UTF_8));
         }
         if (values.find("config").isEmpty()) {
@@ -83,6 +94,17 @@ final class HelmValues {
             config.clear();
         }
         return new SettingsReader(new Yaml.Mapping(values.at("config"), config), diagnostics).read();
+    }
+
+    /** The value without its places and quotes, for comparing. */
+    private static Object content(Yaml value) {
+        return switch (value) {
+            case Yaml.Scalar scalar -> scalar.text();
+            case Yaml.Sequence list ->
+                list.items().stream().map(HelmValues::content).toList();
+            case Yaml.Mapping mapping ->
+                mapping.fields().values().stream().collect(toMap(Yaml.Field::name, field -> content(field.value())));
+        };
     }
 
     private Yaml respelt(Yaml value, String field) {

@@ -2,7 +2,7 @@ package io.rolecall.config;
 
 import io.rolecall.cloud.CloudSettings;
 import io.rolecall.core.Text;
-import io.rolecall.core.node.Roles;
+import io.rolecall.core.node.Key;
 import io.rolecall.core.rules.Action;
 import io.rolecall.core.rules.Rule;
 import io.rolecall.core.rules.RuleSet;
@@ -17,9 +17,6 @@ import java.util.function.Function;
 /** Adds to a file's warnings those that hold for the agent alone, or for the controller alone. */
 record ModeWarnings(Section root, RuleSet rules, Function<Rule, Position> places, Diagnostics common) {
     private static final Duration BUSY_API_REFRESH = Duration.ofMinutes(5);
-
-    /** NodeRestriction keeps a kubelet from setting labels under these prefixes. */
-    private static final List<String> GUARDED_LABELS = List.of("node-restriction.kubernetes.io/", Roles.PREFIX);
 
     List<String> forAgent(CloudSettings cloud) {
         Diagnostics diagnostics = common.fork();
@@ -47,8 +44,8 @@ record ModeWarnings(Section root, RuleSet rules, Function<Rule, Position> places
         for (Rule rule : rules.rules()) {
             String title = "rule " + Text.quote(rule.name());
             rule.variables().stream()
-                    .filter(read -> read.scope() == Variable.Scope.NODE_LABELS
-                            && GUARDED_LABELS.stream().noneMatch(read.name()::startsWith))
+                    .filter(read ->
+                            read.scope() == Variable.Scope.NODE_LABELS && new Key.Label(read.name()).isOpenToKubelet())
                     .findFirst()
                     .ifPresent(
                             read -> diagnostics.warning(

@@ -3,19 +3,15 @@ package io.rolecall.config;
 import static java.util.Objects.requireNonNull;
 
 import io.rolecall.cloud.CloudSettings;
-import io.rolecall.core.Internal;
 import io.rolecall.core.plan.TagsRead;
 import io.rolecall.core.plan.Verifier;
 import io.rolecall.core.rules.RuleSet;
-import io.rolecall.core.rules.Safety;
 import io.rolecall.core.rules.Verify;
-import io.rolecall.support.Durations;
 import io.rolecall.yaml.YamlFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
@@ -39,19 +35,12 @@ public record RulesFile(RuleSet rules, CloudSettings cloud, List<String> warning
         return new RulesFile(rules, cloud, controller.warnings(), controller);
     }
 
-    /** Empty unless {@code safety.wait} can end before every node has read a wrong tag. */
-    @Internal
-    public Optional<String> whyWaitIsTooShort(boolean inControllerMode) {
-        Duration refresh = inControllerMode
-                ? controller().refresh()
-                : Durations.max(cloud().metadataRefresh(), cloud().apiRefresh());
-        Duration needed = Safety.untilAllHaveRead(refresh);
-        return rules().safety()
-                .filter(safety -> safety.waitFor(refresh).compareTo(needed) < 0)
-                .map(
-                        _ -> "where tags are read every " + Durations.format(refresh)
-                                + ", safety.wait must be at least " + Durations.format(needed)
-                                + ", or a wrong tag can pass a few nodes at a time without being held; leave it out, and each node waits as long as it needs to");
+    /** It is not among the {@link #warnings}, which {@code check --strict} counts, since whoever turned safety off has chosen to. */
+    public Optional<String> safetyWarning() {
+        return rules.safety().isPresent()
+                ? Optional.empty()
+                : Optional.of(
+                        "safety is off, so one wrong tag or rule changes every node at once; to have such changes held, take \"safety: off\" out");
     }
 
     public TagsRead tagsRead() {

@@ -92,7 +92,11 @@ final class Section {
     }
 
     boolean flag(String field) {
-        return parse(field, "use true or false", text -> {
+        return flag(field, "use true or false");
+    }
+
+    boolean flag(String field, String remedy) {
+        return parse(field, remedy, text -> {
                     String word = Text.lowerAscii(text);
                     return TRUE.contains(word) || FALSE.contains(word)
                             ? Optional.of(TRUE.contains(word))

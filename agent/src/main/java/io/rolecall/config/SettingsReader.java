@@ -22,7 +22,9 @@ import io.rolecall.support.Durations;
 import io.rolecall.yaml.Diagnostics;
 import io.rolecall.yaml.Yaml;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.EnumSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -49,7 +51,7 @@ final class SettingsReader {
             .toList();
     static final List<String> REFRESH_FIELDS = List.of("metadata", "api");
     static final List<String> GATE_FIELDS = List.of("taint", "timeout");
-    static final List<String> SAFETY_FIELDS = List.of("wait", "maxNodes", "minNodeAge");
+    static final List<String> SAFETY_FIELDS = List.of("wait", "maxNodes", "period", "minNodeAge", "approved");
     static final List<String> PERMIT_FIELDS =
             List.of("labels", "taints", "annotations", "effects", "controlPlaneNodes");
 
@@ -157,7 +159,10 @@ final class SettingsReader {
             Section section = root.section(name, name).allowing(fieldsOf(provider));
             for (CloudOption option : provider.options()) {
                 String value = switch (option) {
-                    case CloudOption.Flag _ -> String.valueOf(section.flag(option.name()));
+                    case CloudOption.Flag _ ->
+                        section.find(option.name()).isEmpty()
+                                ? option.standard()
+                                : String.valueOf(section.flag(option.name()));
                     case CloudOption.Choice choice -> section.choice(option.name(), choice.choices());
                     case CloudOption.Several several ->
                         String.join(",", section.choices(option.name(), several.choices()));
@@ -199,24 +204,44 @@ final class SettingsReader {
                         : gate.parse("timeout", "use never, or a duration such as 10m", Durations::parse));
     }
 
-    /** The word alone turns it on, as {@code safety: {}} does, since whoever wrote it did not mean it to be off. */
+    /** It is on unless the file says {@code off}, which Helm rewrites as {@code false}. */
     private Optional<Safety> safety() {
+        if (root.find("safety").orElse(null) instanceof Yaml.Scalar word && !word.isNull()) {
+            return root.flag("safety", "write off to turn it off, or a map of its settings")
+                    ? Optional.of(Safety.DEFAULT)
+                    : Optional.empty();
+        }
         Section safety = root.section("safety", "safety").allowing(SAFETY_FIELDS);
-        return root.find("safety")
-                .map(_ -> new Safety(
-                        interval(safety, "wait"),
-                        safety.parse(
-                                        "maxNodes",
-                                        "give a number of Nodes, such as 2, or 0 to have every disruptive change approved",
-                                        text -> Optional.of(text)
-                                                .filter(digits -> digits.matches("0|[1-9][0-9]{0,5}"))
-                                                .map(Integer::valueOf))
-                                .orElse(Safety.DEFAULT.maxNodes()),
-                        safety.parse(
-                                        "minNodeAge",
-                                        "give a duration, such as 10m or 0s",
-                                        text -> text.equals("0") ? Optional.of(Duration.ZERO) : Durations.parse(text))
-                                .orElse(Safety.DEFAULT.minNodeAge())));
+        return Optional.of(new Safety(
+                interval(safety, "wait").orElse(Safety.DEFAULT.waitTime()),
+                safety.parse(
+                                "maxNodes",
+                                "give a number of Nodes, such as 2, or 0 to have every disruptive change approved",
+                                text -> Optional.of(text)
+                                        .filter(digits -> digits.matches("0|[1-9][0-9]{0,5}"))
+                                        .map(Integer::valueOf))
+                        .orElse(Safety.DEFAULT.maxNodes()),
+                interval(safety, "period").orElse(Safety.DEFAULT.period()),
+                safety.parse(
+                                "minNodeAge",
+                                "give a duration, such as 10m or 0s",
+                                text -> text.equals("0") ? Optional.of(Duration.ZERO) : Durations.parse(text))
+                        .orElse(Safety.DEFAULT.minNodeAge()),
+                approvedIds(safety)));
+    }
+
+    private Set<String> approvedIds(Section safety) {
+        Set<String> ids = new LinkedHashSet<>();
+        for (Yaml.Scalar id : safety.texts("approved")) {
+            if (!id.text().matches("[A-Za-z0-9][-A-Za-z0-9]{0,62}")) {
+                diagnostics.error(
+                        id.at(),
+                        "approved in safety has " + id.describe()
+                                + ", which is not a change id; list each id by itself, as rolecall plan prints it");
+            }
+            ids.add(Text.lowerAscii(id.text()));
+        }
+        return Collections.unmodifiableSet(ids);
     }
 
     private Permit permit() {

@@ -30,11 +30,16 @@ public final class Spelling {
 
     /** The candidate that differs from the word only in case, separators or a slip or two of the hand. */
     public Optional<String> closest(String word) {
+        int length = normalise(word).length();
+        return closest(word, length < 4 ? 0 : length < 8 ? 1 : 2);
+    }
+
+    /** The candidate with the fewest slips, for a word that is known to be meant as one of them. It may have this many. */
+    public Optional<String> closest(String word, int allowed) {
         if (word.length() > MAX_LENGTH) {
             return Optional.empty();
         }
         String typed = normalise(word);
-        int allowed = typed.length() < 4 ? 0 : typed.length() < 8 ? 1 : 2;
         for (int slips = 0; slips <= allowed; slips++) {
             for (Map.Entry<String, String> candidate : candidates.entrySet()) {
                 if (isWithin(slips, typed, 0, candidate.getKey(), 0)) {

@@ -22,7 +22,7 @@ public record ControllerOptions(
         Duration stuckAfter,
         boolean checkPolicy,
         boolean leaderElection,
-        ReleaseLimit releaseLimit,
+
         int concurrency)
         implements DaemonOptions {
 

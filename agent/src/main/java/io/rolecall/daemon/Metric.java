@@ -4,14 +4,14 @@ import io.rolecall.core.facts.Source;
 import java.util.Arrays;
 import java.util.List;
 
-/** Every metric. Label values are fixed here or are the names of rules, so neither a tag's text nor a Node's name can reach one. */
+/** Every metric. Label values are fixed here, or are the names of rules or of roles, so no other text of a tag can reach one. */
 public enum Metric {
     READY("ready", "1 once the node has been made right; for a controller, once the Nodes are listed"),
     GATED("gated", "Nodes that have the gate taint, which for an agent is 0 or 1"),
     PROBLEMS("problems", "Problems that last now"),
     PROBLEMS_REPORTED("problems_reported_total", "Problems that have arisen"),
     UNDECIDED("undecided_rules", "Rules that are undecided now"),
-    WITHHELD("withheld_changes", "Changes held back by a refusal, a write fight, safety or the release limit"),
+    WITHHELD("withheld_changes", "Changes held back by a refusal, a write fight or safety"),
     POLICY_MISSING(
             "admission_policy_missing", "1 if the last check could not show that Rolecall's policy confines the agent"),
     CHANGES("changes_total", "Labels and taints written", "op", List.of("add", "change", "remove")),
@@ -32,15 +32,15 @@ public enum Metric {
     UNSETTLED("controller_unsettled_nodes", "Nodes that do not yet have what the rules ask for"),
     UNBOUND("controller_unbound_nodes", "Nodes that need the cloud and are not bound to an instance"),
     QUEUED("controller_queued_nodes", "Nodes that wait for a worker"),
-    WAITING(
-            "waiting_nodes",
-            "Nodes whose plan waits, for the end of safety.wait or for its turn under the release limit"),
+    WAITING("waiting_nodes", "Nodes whose plan waits for the end of safety.wait"),
     HELD("held_nodes", "Nodes whose plan is held until it is approved"),
     PAUSED("paused_nodes", "Nodes that are paused"),
     DISRUPTED(
             "disrupted_nodes",
-            "Nodes in service that lost a label or taint, had one changed or gained a taint in the last 15 minutes, with no approval"),
+            "Nodes in service that have had a disruptive change in the last 15 minutes, with no approval"),
     RULE_NODES("rule_nodes", "Nodes on which a rule fires", "rule", List.of()),
+    ROLE_NODES(
+            "role_nodes", "Nodes that have a role. Those that have none are counted under `<none>`", "role", List.of()),
     WATCH_FAILING(
             "watch_failing",
             "1 while the watches of the Nodes keep failing or ending at once, so that changes are seen late or not at all"),
@@ -89,7 +89,7 @@ public enum Metric {
         return label;
     }
 
-    /** Empty if they come from the rules file. */
+    /** Empty if they come from the rules file or from the Nodes. */
     public List<String> labelValues() {
         return labelValues;
     }

@@ -47,7 +47,7 @@ public final class Doctor {
         Doctor doctor = new Doctor();
         Inspector inspector = new Inspector(cluster);
         List<String> warnings = new ArrayList<>(setup.rules().warnings());
-        setup.rules().whyWaitIsTooShort(setup.isController()).ifPresent(warnings::add);
+        setup.rules().safetyWarning().ifPresent(warnings::add);
         doctor.check(
                 "rules",
                 () -> warnings.isEmpty()

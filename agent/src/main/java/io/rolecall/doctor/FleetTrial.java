@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * What the rules would do on the fleet, as far as the caller's own credentials show.
@@ -36,7 +37,7 @@ import java.util.stream.IntStream;
 record FleetTrial(List<NodePlan> plans, Map<String, Lookup> lookups, Optional<String> outage) {
     static FleetTrial run(ApiServer cluster, Setup setup, List<NodeState> nodes, Clouds clouds, Progress progress)
             throws IOException {
-        RecordedFacts facts = new RecordedFacts(RemoteFacts.fromApi(clouds, progress));
+        RecordedFacts facts = new RecordedFacts(RemoteFacts.fromApi(clouds, progress), setup.isController());
         String instance = setup.installed().map(Installation::instance).orElse(setup.namespace());
         List<NodePlan> plans = FleetPlanner.of(
                         setup.rules(), _ -> instance, coverage(cluster, setup, instance), clouds, facts, progress)
@@ -90,17 +91,23 @@ record FleetTrial(List<NodePlan> plans, Map<String, Lookup> lookups, Optional<St
     /** Keeps the cloud's answers, and goes on without them if the cloud cannot be asked. */
     private static final class RecordedFacts implements RemoteFacts {
         private final RemoteFacts api;
+        private final boolean forController;
         private final Map<String, Lookup> lookups = new HashMap<>();
         private Optional<String> outage = Optional.empty();
 
-        RecordedFacts(RemoteFacts api) {
+        RecordedFacts(RemoteFacts api, boolean forController) {
+            this.forController = forController;
             this.api = api;
         }
 
         @Override
         public List<Lookup> read(List<Query> queries) throws IOException {
             try {
-                List<Lookup> answers = api.read(queries);
+                // The controller asks more about a new Node, so one is read as new, to try that permission.
+                List<Lookup> answers = api.read(Stream.concat(
+                                queries.stream().limit(1).map(query -> forController ? query.asIfGated() : query),
+                                queries.stream().skip(1))
+                        .toList());
                 IntStream.range(0, queries.size())
                         .forEach(i -> lookups.put(queries.get(i).nodeName(), answers.get(i)));
                 outage = answers.stream().anyMatch(Lookup.Found.class::isInstance)

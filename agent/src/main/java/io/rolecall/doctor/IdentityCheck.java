@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Whether each machine could read what the rules need, as far as the cloud's API shows. */
 record IdentityCheck(Setup setup, FleetTrial trial) {
@@ -27,8 +28,12 @@ record IdentityCheck(Setup setup, FleetTrial trial) {
             return trial.skippedInAnOutage().orElseGet(() -> Check.pass("the rules need nothing from the cloud"));
         }
         if (setup.isController()) {
-            return Check.skip(
-                    "only the controller reads the cloud, and its identity cannot be tried from here; once it runs, rolecall status shows any refusal");
+            return Stream.of(
+                            assumptions(),
+                            Check.skip(
+                                    "only the controller reads the cloud, and its identity cannot be tried from here; once it runs, rolecall status shows any refusal"))
+                    .flatMap(List::stream)
+                    .toList();
         }
         Map<Optional<AgentAccess.Prospect>, Map<String, List<NodePlan>>> groups = trial.plans().stream()
                 .filter(plan -> trial.lookups().containsKey(plan.node().name()))
@@ -55,6 +60,16 @@ record IdentityCheck(Setup setup, FleetTrial trial) {
             }
         });
         return findings;
+    }
+
+    private List<Check.Finding> assumptions() {
+        return trial.lookups().values().stream()
+                .flatMap(lookup -> lookup.assumption().stream())
+                .distinct()
+                .flatMap(text -> Check.warn(
+                        "these credentials lack a permission, and the controller's log says if its own do too: " + text)
+                        .stream())
+                .toList();
     }
 
     private Optional<AgentAccess.Prospect> prospect(NodePlan plan) {

@@ -55,7 +55,8 @@ public record CleanupPlanner(RuleSet bounds, Optional<String> installation, bool
         return ledger.withEntries(entries)
                 .withOwned(owned)
                 .withProblems(name, List.of())
-                .withWaiting(name, Optional.empty());
+                .withWaiting(name, Optional.empty())
+                .withoutHistory(name);
     }
 
     /** Why the Node is not clean even after this plan, if it is not. */

@@ -62,7 +62,7 @@ public record PodTrouble(List<String> ready, List<Unready> unready, String whyMi
                         pod.node(),
                         true,
                         "its pod is not ready"
-                                + warning.map(text -> ": " + text).orElse("; the pod's log and /readyz say why")));
+                                + warning.map(text -> ": " + text).orElse("; the pod's log says why")));
             }
         }
         String whyMissing = Forbidden.orEmpty(pods::creationFailure)

@@ -19,28 +19,27 @@ public record Events(ApiServer api) {
 
     /** An Event that has yet to be sent. It holds nothing more of its Node than it needs. */
     public record Draft(
-            String name, String nodeName, String nodeUid, String type, String reason, String message, Instant time) {
+            String name, String nodeName, String nodeUid, EventReason reason, String message, Instant time) {
         /** The same Event, with another message. */
         @Internal
         public Draft saying(String text) {
-            return new Draft(name, nodeName, nodeUid, type, reason, Text.abbreviate(text, MAX_MESSAGE), time);
+            return new Draft(name, nodeName, nodeUid, reason, Text.abbreviate(text, MAX_MESSAGE), time);
         }
 
-        public static Draft warning(NodeDocument node, String message, Instant now) {
+        public static Draft of(EventReason reason, NodeDocument node, String message, Instant now) {
             return new Draft(
                     "rolecall-" + UUID.randomUUID(),
                     node.name(),
                     node.uid(),
-                    "Warning",
-                    "RolecallProblem",
-                    message,
+                    reason,
+                    Text.abbreviate(message, MAX_MESSAGE),
                     now);
         }
 
         /** {@code node} is as the write left it. Its version names the Event, so that sending it twice stores it once. */
         public static Draft ofWrite(NodeDocument node, List<Change> changes, Instant now) {
             String name = "rolecall-" + node.uid() + "-" + node.resourceVersion();
-            return new Draft(name, node.name(), node.uid(), "Normal", "RolecallChanged", describe(changes), now);
+            return new Draft(name, node.name(), node.uid(), EventReason.CHANGED, describe(changes), now);
         }
 
         /** Removals come first, since they are what somebody is most likely to be looking for. */
@@ -62,17 +61,13 @@ public record Events(ApiServer api) {
         }
     }
 
-    public void warn(NodeDocument node, String message, Instant now) throws ApiException {
-        send(Draft.warning(node, message, now));
-    }
-
     public void send(Draft draft) throws ApiException {
         String time = draft.time().truncatedTo(ChronoUnit.SECONDS).toString();
         ObjectNode event = Json.object()
                 .put("apiVersion", "v1")
                 .put("kind", "Event")
-                .put("type", draft.type())
-                .put("reason", draft.reason())
+                .put("type", draft.reason().type)
+                .put("reason", draft.reason().id)
                 .put("message", draft.message())
                 .put("count", 1)
                 .put("firstTimestamp", time)

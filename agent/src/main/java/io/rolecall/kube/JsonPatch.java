@@ -1,6 +1,7 @@
 package io.rolecall.kube;
 
 import io.rolecall.core.node.Change;
+import io.rolecall.core.node.History;
 import io.rolecall.core.node.Instructions;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Waiting;
@@ -30,7 +31,8 @@ final class JsonPatch {
             new Key.Annotation(LedgerCodec.OWNED_ANNOTATION),
             new Key.Annotation(Instructions.PAUSED),
             new Key.Annotation(Instructions.APPROVED),
-            Waiting.LABEL);
+            Waiting.LABEL,
+            History.DISRUPTED_LABEL);
 
     private static final String TAINTS = "/spec/taints";
 

@@ -46,11 +46,11 @@ public final class LedgerCodec {
         return parse(text).flatMap(LedgerCodec::read).orElse(Ledger.EMPTY);
     }
 
-    /** The ledger in both annotations. */
-    static Ledger decode(@Nullable String state, @Nullable String owned) {
+    /** The ledger in both annotations, and in the label {@code rolecall.io/disrupted}. */
+    static Ledger decode(@Nullable String state, @Nullable String owned, @Nullable String disrupted) {
         NavigableSet<Key> keys = new TreeSet<>();
         ids(owned).forEach(id -> Key.parse(id).ifPresent(keys::add));
-        return decode(state).withOwned(keys);
+        return decode(state).withOwned(keys).withLastCounted(HistoryCodec.readLabel(disrupted));
     }
 
     /** The text to store in place of {@code stored}; null if there is nothing to record. */
@@ -62,7 +62,8 @@ public final class LedgerCodec {
         if (!ledger.newer()) {
             removeOtherEntries(root, ledger);
             replaceProblems(root, ledger.problems());
-            WaitingCodec.replace(root, ledger.waiting());
+            WaitingCodec.SECTION.replace(root, ledger.waiting());
+            HistoryCodec.SECTION.replace(root, ledger.histories());
             if (root.size() == 1) {
                 return null;
             }
@@ -110,7 +111,13 @@ public final class LedgerCodec {
         }
         return version > VERSION || (version == VERSION && intact)
                 ? Optional.of(new Ledger(
-                        entries, readProblems(root), version > VERSION, new TreeSet<>(), WaitingCodec.read(root)))
+                        entries,
+                        readProblems(root),
+                        version > VERSION,
+                        new TreeSet<>(),
+                        WaitingCodec.SECTION.read(root),
+                        HistoryCodec.SECTION.read(root),
+                        Optional.empty()))
                 : Optional.empty();
     }
 

@@ -2,6 +2,7 @@ package io.rolecall.kube;
 
 import io.rolecall.core.Internal;
 import io.rolecall.core.node.Effect;
+import io.rolecall.core.node.History;
 import io.rolecall.core.node.Instructions;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.KeyKind;
@@ -106,12 +107,14 @@ public final class NodeDocument {
         Ledger known = knownLedger != null ? knownLedger : ledgerOf(earlier);
         return known != null
                 ? known
-                : LedgerCodec.decode(annotation(LedgerCodec.ANNOTATION), annotation(LedgerCodec.OWNED_ANNOTATION));
+                : LedgerCodec.decode(
+                        annotation(LedgerCodec.ANNOTATION), annotation(LedgerCodec.OWNED_ANNOTATION), disruptedLabel());
     }
 
     /** The earlier copy's ledger, if that has been parsed and has the same text as this one's. */
     private @Nullable Ledger ledgerOf(@Nullable NodeDocument earlier) {
         if (earlier == null
+                || !Objects.equals(disruptedLabel(), earlier.disruptedLabel())
                 || !Objects.equals(annotation(LedgerCodec.ANNOTATION), earlier.annotation(LedgerCodec.ANNOTATION))
                 || !Objects.equals(
                         annotation(LedgerCodec.OWNED_ANNOTATION), earlier.annotation(LedgerCodec.OWNED_ANNOTATION))) {
@@ -206,6 +209,11 @@ public final class NodeDocument {
     @Internal
     public boolean hasWaitingLabel() {
         return metadata.path("labels").has(Waiting.LABEL.name());
+    }
+
+    @Nullable
+    String disruptedLabel() {
+        return metadata.path("labels").path(History.DISRUPTED_LABEL.name()).stringValue(null);
     }
 
     public boolean isCordoned() {

@@ -2,8 +2,10 @@ package io.rolecall.kube;
 
 import io.rolecall.core.Internal;
 import io.rolecall.core.node.Change;
+import io.rolecall.core.node.History;
 import io.rolecall.core.node.Instructions;
 import io.rolecall.core.node.Key;
+import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.Waiting;
 import io.rolecall.core.plan.Plan;
 import io.rolecall.support.Json;
@@ -64,24 +66,39 @@ public final class NodePatch {
             patch.updateAnnotation(
                     node, LedgerCodec.OWNED_ANNOTATION, stored -> LedgerCodec.encodeOwned(plan.ledger(), stored));
         }
-        boolean marks = !plan.ledger().newer()
-                && patch.followWaiting(node, plan.ledger().waiting().values());
+        boolean marks = !plan.ledger().newer() && patch.followLedger(node, plan.ledger());
         return plan.changes().isEmpty() && !patch.changesLedger() && !marks ? Optional.empty() : Optional.of(patch);
     }
 
-    /** Keeps the label in step with the plans that wait, and removes an approval that fits none. It tells whether either was due. */
-    private boolean followWaiting(NodeDocument node, Collection<Waiting> plans) {
-        boolean labelled = plans.stream().anyMatch(Waiting::needsLabel);
-        boolean relabel = labelled != node.hasWaitingLabel();
-        if (relabel) {
-            metadata.withObjectProperty("labels").put(Waiting.LABEL.name(), labelled ? "true" : null);
+    /** The label alone, for a Node whose annotations have no room for the record of its wait. */
+    public static NodePatch markingAsWaiting(NodeDocument node) {
+        NodePatch patch = new NodePatch(node);
+        patch.label(Waiting.LABEL, "true");
+        return patch;
+    }
+
+    /** Keeps Rolecall's own labels in step with the ledger, and removes an approval that fits no plan. It tells whether any was due. */
+    private boolean followLedger(NodeDocument node, Ledger ledger) {
+        Collection<Waiting> plans = ledger.waiting().values();
+        boolean waitingDiffers = plans.isEmpty() == node.hasWaitingLabel();
+        if (waitingDiffers) {
+            label(Waiting.LABEL, plans.isEmpty() ? null : "true");
+        }
+        String disrupted = HistoryCodec.label(ledger.lastCounted());
+        boolean disruptedDiffers = !Objects.equals(disrupted, node.disruptedLabel());
+        if (disruptedDiffers) {
+            label(History.DISRUPTED_LABEL, disrupted);
         }
         boolean spent =
                 node.annotation(Instructions.APPROVED) != null && plans.stream().noneMatch(node.state()::approves);
         if (spent) {
             annotate(Instructions.APPROVED, null);
         }
-        return relabel || spent;
+        return waitingDiffers || disruptedDiffers || spent;
+    }
+
+    private void label(Key.Label label, @Nullable String value) {
+        metadata.withObjectProperty("labels").put(label.name(), value);
     }
 
     private void updateAnnotation(NodeDocument node, String name, UnaryOperator<@Nullable String> update) {
@@ -118,8 +135,7 @@ public final class NodePatch {
         for (Change change : changes) {
             result.changed.add(change.key());
             switch (change.key()) {
-                case Key.Label label ->
-                    result.metadata.withObjectProperty("labels").put(label.name(), change.after());
+                case Key.Label label -> result.label(label, change.after());
                 case Key.Taint taint -> result.taints.put(taint, change);
                 case Key.Annotation annotation -> result.annotate(annotation.name(), change.after());
             }

@@ -89,24 +89,21 @@ public record Nodes(ApiServer api) {
                 PATH, labelled(selector), size, form, NodeDocument.SHAPE, node -> action.accept(NodeDocument.of(node)));
     }
 
-    /** How many Nodes match a label selector. It stops counting at {@code atMost}, and so asks for no more than that. */
-    @Internal
-    public int count(String selector, int atMost) throws ApiException {
+    /** Hands over the metadata of the first Nodes that match a label selector, and asks for no more than {@code atMost}. */
+    public void forSome(String selector, int atMost, Consumer<NodeDocument> action) throws ApiException {
         AtomicInteger count = new AtomicInteger();
         String next = "";
         do {
             String query =
                     "?limit=" + Math.min(atMost - count.get(), PageSize.SMALL.items()) + labelled(selector) + next;
             String token = api.page(
-                            PATH + query,
-                            PageSize.SMALL,
-                            ApiServer.Form.LIST_OF_METADATA,
-                            JsonShape.PRESENCE,
-                            _ -> count.incrementAndGet())
+                            PATH + query, PageSize.SMALL, ApiServer.Form.LIST_OF_METADATA, NodeDocument.SHAPE, node -> {
+                                count.incrementAndGet();
+                                action.accept(NodeDocument.of(node));
+                            })
                     .next();
             next = token.isEmpty() ? "" : "&continue=" + ApiServer.encode(token);
         } while (count.get() < atMost && !next.isEmpty());
-        return count.get();
     }
 
     private static String labelled(String selector) {

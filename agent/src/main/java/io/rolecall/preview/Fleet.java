@@ -38,6 +38,13 @@ public record Fleet(List<NodeState> nodes, Set<String> cordoned, Map<String, Pro
         return fleet;
     }
 
+    /** The labels and the record of each of the cluster's Nodes that none of these plans is for. */
+    public static List<NodeState> othersInCluster(ApiServer cluster, List<NodePlan> plans) throws ApiException {
+        Fleet all = new Fleet(new ArrayList<>(), Set.of(), Map.of());
+        new Nodes(cluster).forEachMetadata("", node -> all.nodes.add(node.state()));
+        return all.without(plans);
+    }
+
     /** The Nodes that none of these plans is for. */
     public List<NodeState> without(List<NodePlan> plans) {
         Set<String> planned = plans.stream().map(plan -> plan.node().name()).collect(toSet());

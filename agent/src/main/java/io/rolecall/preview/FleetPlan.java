@@ -20,6 +20,7 @@ import java.util.Set;
  *
  * @param unserved the nodes for which there is no plan, since Rolecall does not serve them
  * @param remarks what {@link RoleValues} has to say, by the Nodes' names
+ * @param coversCluster whether no selector has left Nodes out
  */
 @Internal
 public record FleetPlan(
@@ -28,18 +29,32 @@ public record FleetPlan(
         List<NodeState> unserved,
         PodImpact pods,
         Map<String, List<String>> remarks,
-        Map<String, Outlook> outlooks) {
+        Map<String, Outlook> outlooks,
+        boolean coversCluster) {
     public Outlook outlook(NodePlan plan) {
         return outlooks.getOrDefault(plan.node().name(), Outlook.AT_ONCE);
     }
 
-    /** The names of the Nodes that would change, and that have this outlook. */
-    public List<String> changing(Outlook outlook) {
+    /** The plans that would change their Nodes, and that have this timing. */
+    public List<NodePlan> changing(Outlook.Timing timing) {
         return plans.stream()
-                .filter(plan ->
-                        outlook(plan) == outlook && !plan.plan().changes().isEmpty())
-                .map(plan -> plan.node().name())
+                .filter(plan -> outlook(plan).timing() == timing
+                        && !plan.plan().changes().isEmpty())
                 .toList();
+    }
+
+    /** The ids in {@code safety.approved} that no Node's plan has. */
+    public List<String> unusedApprovals() {
+        Set<String> inUse = outlooks.values().stream()
+                .flatMap(outlook -> outlook.changeId().stream())
+                .collect(toSet());
+        // Where a rule is undecided, or on a Node that was not looked at, a plan may yet have the id.
+        return !coversCluster || plans.stream().anyMatch(plan -> plan.plan().isHeld())
+                ? List.of()
+                : rules.safety().stream()
+                        .flatMap(safety -> safety.approved().stream())
+                        .filter(id -> !inUse.contains(id))
+                        .toList();
     }
 
     /** The names of the rules that fire on no node, in the file's order. */

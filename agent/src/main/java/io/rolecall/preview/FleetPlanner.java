@@ -12,6 +12,7 @@ import io.rolecall.core.facts.Instance;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.plan.Binding;
 import io.rolecall.core.plan.Needs;
+import io.rolecall.core.plan.NetworkVote;
 import io.rolecall.core.plan.Planner;
 import io.rolecall.core.plan.Restraints;
 import io.rolecall.core.plan.TagsRead;
@@ -68,7 +69,8 @@ public record FleetPlanner(
 
     /** The plan for one Node, whether or not Rolecall serves it. */
     public NodePlan plan(NodeState node) throws IOException {
-        return plan(node, Optional.ofNullable(lookUp(List.of(node)).get(node.name())));
+        Map<String, Lookup> lookups = lookUp(List.of(node));
+        return plan(node, Optional.ofNullable(lookups.get(node.name())), clusterNetwork(List.of(node), lookups));
     }
 
     /** The plans for those of the Nodes that Rolecall serves. */
@@ -77,11 +79,13 @@ public record FleetPlanner(
                 .filter(verifier.isPresent() ? coverage::selects : coverage::serves)
                 .toList();
         Map<String, Lookup> lookups = lookUp(candidates);
+        Optional<String> network = clusterNetwork(candidates, lookups);
         List<NodePlan> plans = new ArrayList<>();
         for (NodeState node : candidates) {
             Optional<Lookup> lookup = Optional.ofNullable(lookups.get(node.name()));
-            if (verifier.map(checks -> controllerServes(node, lookup, checks)).orElse(true)) {
-                plans.add(plan(node, lookup));
+            if (verifier.map(checks -> controllerServes(node, bind(node, lookup, network), checks))
+                    .orElse(true)) {
+                plans.add(plan(node, lookup, network));
             }
             progress.update("Planning", plans.size(), candidates.size());
         }
@@ -102,9 +106,9 @@ public record FleetPlanner(
     }
 
     /** The controller would ask again about a Node that the cloud does not show. Here its labels have to tell what to expect. */
-    private boolean controllerServes(NodeState node, Optional<Lookup> lookup, Verifier checks) {
+    private boolean controllerServes(NodeState node, Optional<Binding> binding, Verifier checks) {
         BooleanSupplier isBound =
-                () -> switch (bind(node, lookup).orElseGet(checks::pending).state()) {
+                () -> switch (binding.orElseGet(checks::pending).state()) {
                     case BOUND -> true;
                     case REFUSED -> false;
                     case UNKNOWN -> coverage.serves(node);
@@ -112,13 +116,24 @@ public record FleetPlanner(
         return checks.serves(rules.apply(node), node, isBound);
     }
 
-    private Optional<Binding> bind(NodeState node, Optional<Lookup> lookup) {
-        return verifier.flatMap(checks -> lookup.map(answer -> answer.bind(checks, node)));
+    /** Only the Nodes that are planned have a vote, so it takes them all to tell what the controller would find. */
+    private Optional<String> clusterNetwork(List<NodeState> nodes, Map<String, Lookup> lookups) {
+        NetworkVote vote = new NetworkVote();
+        for (NodeState node : nodes) {
+            if (verifier.isPresent() && lookups.get(node.name()) instanceof Lookup.Found found) {
+                vote.add(node, verifier.get().networksOf(node, found.candidates()));
+            }
+        }
+        return vote.winner();
     }
 
-    private NodePlan plan(NodeState node, Optional<Lookup> lookup) {
+    private Optional<Binding> bind(NodeState node, Optional<Lookup> lookup, Optional<String> network) {
+        return verifier.flatMap(checks -> lookup.map(answer -> answer.bind(checks, node, network)));
+    }
+
+    private NodePlan plan(NodeState node, Optional<Lookup> lookup, Optional<String> network) {
         RuleSet ruleSet = rules.apply(node);
-        Optional<Binding> binding = bind(node, lookup);
+        Optional<Binding> binding = bind(node, lookup, network);
         Facts facts = binding.map(Binding::facts)
                 .or(() -> lookup.map(
                         answer -> Instance.only(answer.instances(query(node))).facts()))

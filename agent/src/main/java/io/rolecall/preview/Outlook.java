@@ -1,79 +1,122 @@
 package io.rolecall.preview;
 
-import io.rolecall.core.Internal;
-import io.rolecall.core.node.Ledger;
+import io.rolecall.core.node.Change;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Waiting;
+import io.rolecall.core.plan.Plan;
+import io.rolecall.core.plan.Planner;
+import io.rolecall.core.plan.Restraints;
 import io.rolecall.core.rules.RuleSet;
-import io.rolecall.core.rules.Safety;
+import io.rolecall.core.safety.Census;
+import io.rolecall.core.safety.Evidence;
+import io.rolecall.core.safety.HistoryKeeper;
 import io.rolecall.core.safety.SafetyCheck;
+import io.rolecall.core.safety.Step;
+import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
-/** When a Node's plan would be applied. */
-@Internal
-public enum Outlook {
-    AT_ONCE,
-    /** At once, though the plan is disruptive and {@code safety} is on, since the Node is new. */
-    AS_A_NEW_NODE,
-    /** After {@code safety.wait}, unless more Nodes are waiting by then than are known of here. */
-    WAITS,
-    HELD,
-    PAUSED;
+/**
+ * When a Node's plan would be applied.
+ *
+ * @param changeId the id by which it can be approved; empty if it needs no approval
+ * @param whyHeld a clause, if it would be held
+ */
+public record Outlook(Timing timing, Optional<String> changeId, String whyHeld) {
+    public static final Outlook AT_ONCE = new Outlook(Timing.AT_ONCE, Optional.empty(), "");
+
+    /** The possible answers. */
+    public enum Timing {
+        AT_ONCE,
+        /** At once, though the plan is disruptive and {@code safety} is on, since the Node is young. */
+        AS_A_YOUNG_NODE,
+        /** At once, since it has been approved. */
+        APPROVED,
+        /** After {@code safety.wait}, unless more Nodes are waiting by then than are known of here. */
+        WAITS,
+        HELD,
+        PAUSED
+    }
+
+    /** Lists the Nodes for which there is no plan. It is asked only if some plan would wait. */
+    public interface OtherNodes {
+        /** Empty if there is no cluster to ask. */
+        Optional<List<NodeState>> list() throws IOException;
+    }
 
     /**
      * The outlook of each of these plans, by its Node's name, if they all came up together.
      *
      * @param rules gives the rules for a Node, under the installation whose plan it is
-     * @param others the Nodes for which there is no plan, some of which may be waiting already
      */
     public static Map<String, Outlook> of(
-            Function<NodeState, RuleSet> rules, List<NodePlan> plans, List<NodeState> others, Instant now) {
+            Function<NodeState, RuleSet> rules, List<NodePlan> plans, OtherNodes others, Instant now)
+            throws IOException {
         Map<String, Outlook> outlooks = new HashMap<>();
-        long waiting =
-                others.stream().filter(node -> node.get(Waiting.LABEL) != null).count();
+        Map<String, SafetyCheck> waiting = new HashMap<>();
+        Census census = new Census();
+        Evidence atFirstSight = new Evidence(false, Evidence.Tags.READ_BEFORE_END_OF_WAIT, Optional.empty());
         for (NodePlan plan : plans) {
             RuleSet ruleSet = rules.apply(plan.node());
-            Outlook outlook = alone(ruleSet, plan, now);
-            outlooks.put(plan.node().name(), outlook);
-            if (outlook == WAITS || outlook == HELD || keepsItsLabel(plan.node(), outlook, ruleSet.instance())) {
-                waiting++;
+            SafetyCheck check = check(ruleSet, plan, now);
+            Step step = check.next(atFirstSight, Set.of());
+            Plan write = check.write(step);
+            List<Change> changes = new ArrayList<>(write.changes());
+            // The patch takes the label off once nothing waits.
+            if (write.ledger().waiting().isEmpty()) {
+                changes.add(new Change(Waiting.LABEL, null, null, "", ""));
+            }
+            addTo(census, ruleSet, plan.node().after(changes, write.ledger()), now);
+            outlooks.put(plan.node().name(), of(check, step));
+            if (step instanceof Step.Wait) {
+                waiting.put(plan.node().name(), check);
             }
         }
-        for (NodePlan plan : plans) {
-            if (waiting
-                    > rules.apply(plan.node()).safety().map(Safety::maxNodes).orElse(Integer.MAX_VALUE)) {
-                outlooks.replace(plan.node().name(), WAITS, HELD);
-            }
-        }
+        Optional<List<NodeState>> rest = waiting.isEmpty() ? Optional.empty() : others.list();
+        rest.ifPresent(nodes -> nodes.forEach(node -> addTo(census, rules.apply(node), node, now)));
+        waiting.forEach((name, check) -> check.objection(rest.map(_ -> census))
+                .ifPresent(reason -> outlooks.put(name, of(check, new Step.Hold(reason)))));
         return outlooks;
     }
 
-    /** Whether a Node that is counted as waiting now still will be: it is paused, or another installation's plan waits there. */
-    private static boolean keepsItsLabel(NodeState node, Outlook outlook, String installation) {
-        return node.get(Waiting.LABEL) != null
-                && (outlook == PAUSED
-                        || node.ledger().waiting().keySet().stream()
-                                .anyMatch(owner -> !Ledger.belongsTo(installation, owner)));
+    private static SafetyCheck check(RuleSet rules, NodePlan plan, Instant now) {
+        SafetyCheck.Planning planning = (node, restraints) -> restraints.held().isEmpty() && node.equals(plan.node())
+                ? plan.plan()
+                : Planner.plan(rules, plan.facts(), node, now, restraints);
+        return new SafetyCheck(rules, plan.facts(), plan.node(), Restraints.NONE, now, planning);
     }
 
-    private static Outlook alone(RuleSet rules, NodePlan plan, Instant now) {
-        if (SafetyCheck.isPaused(plan.node(), rules.gate())) {
-            return PAUSED;
+    private static void addTo(Census census, RuleSet rules, NodeState node, Instant now) {
+        census.addRolesOf(node);
+        if (node.get(Waiting.LABEL) != null
+                || !node.ledger().waiting().isEmpty()
+                || new HistoryKeeper(rules, node, now).countsUntil().isPresent()) {
+            census.count(node.name());
         }
-        if (rules.safety().isEmpty() || !plan.plan().isDisruptive()) {
-            return AT_ONCE;
-        }
-        if (!SafetyCheck.guards(rules, plan.node(), now)) {
-            return rules.gate().isOn(plan.node()) ? AT_ONCE : AS_A_NEW_NODE;
-        }
-        Waiting same = Waiting.of(Waiting.Stage.HELD, now, plan.plan().changesBesidesRepairs());
-        return plan.node().ledger().waiting().values().stream()
-                        .anyMatch(recorded -> recorded.stage() == Waiting.Stage.HELD && recorded.isSamePlanAs(same))
-                ? HELD
-                : WAITS;
+    }
+
+    private static Outlook of(SafetyCheck check, Step step) {
+        Timing timing = switch (step) {
+            case Step.Apply(Step.Grounds grounds) when grounds == Step.Grounds.APPROVED -> Timing.APPROVED;
+            case Step.Apply _ -> check.isSparedForYouth() ? Timing.AS_A_YOUNG_NODE : Timing.AT_ONCE;
+            case Step.Wait _, Step.TakeCensus _, Step.ReadTags _ -> Timing.WAITS;
+            case Step.Hold _ -> Timing.HELD;
+            case Step.Pause _ -> Timing.PAUSED;
+        };
+        return new Outlook(
+                timing,
+                timing == Timing.AT_ONCE ? Optional.empty() : check.changeId(),
+                step instanceof Step.Hold hold ? hold.reason() : "");
+    }
+
+    /** Whether listing its id in {@code safety.approved} would spare the plan a wait or a hold. */
+    public boolean lacksApproval() {
+        return changeId.isPresent() && timing != Timing.APPROVED;
     }
 }

@@ -21,11 +21,25 @@ import java.util.TreeMap;
  */
 @Internal
 public record WaitingNode(NodeState node, List<Waiting> plans) {
-    /** Empty if nothing waits on the Node, for this installation or, if none is given, for any. */
-    public static Optional<WaitingNode> of(NodeState node, Optional<String> installation) {
+    /**
+     * Empty if no such plan waits on the Node.
+     *
+     * @param installation whose plans count; everyone's if it is empty
+     * @param changeIds which plans count; all if there are none
+     */
+    public static Optional<WaitingNode> of(NodeState node, Optional<String> installation, Set<String> changeIds) {
         Map<String, Waiting> plans = new TreeMap<>(node.ledger().waiting());
         installation.ifPresent(name -> plans.keySet().retainAll(Set.of(name)));
-        return Optional.of(new WaitingNode(node, List.copyOf(plans.values()))).filter(_ -> !plans.isEmpty());
+        if (!changeIds.isEmpty()) {
+            plans.values()
+                    .removeIf(
+                            plan -> plan.changeId().filter(changeIds::contains).isEmpty());
+        }
+        return plans.isEmpty() ? Optional.empty() : Optional.of(new WaitingNode(node, List.copyOf(plans.values())));
+    }
+
+    public List<String> changeIds() {
+        return plans.stream().flatMap(plan -> plan.changeId().stream()).toList();
     }
 
     public NodePlan asPlan() {

@@ -2,6 +2,7 @@ package io.rolecall.status;
 
 import io.rolecall.core.Internal;
 import io.rolecall.core.Text;
+import io.rolecall.core.node.History;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
@@ -14,12 +15,14 @@ import io.rolecall.kube.LedgerCodec;
 import io.rolecall.kube.NodeDocument;
 import io.rolecall.kube.Pods;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * One row of {@code status}.
@@ -28,6 +31,7 @@ import java.util.TreeMap;
  * @param unserved why Rolecall does not serve it, if it does not
  * @param dryRun whether Rolecall only logs what it would change there
  * @param waiting the plans that have been put off there, one for each installation
+ * @param lastChange the latest that any installation has on record
  * @param pause the reason, if it is paused
  * @param podTrouble under a dry run, why the pod that serves it is missing or not ready
  */
@@ -44,6 +48,7 @@ public record NodeStatus(
         boolean dryRun,
         boolean controllerMode,
         List<Waiting> waiting,
+        Optional<History.LastChange> lastChange,
         Optional<String> pause,
         Optional<String> podTrouble) {
 
@@ -89,8 +94,23 @@ public record NodeStatus(
                 service.unserved().isEmpty() && scope.isDryRunOn(node.name()),
                 scope.isControllerMode(),
                 List.copyOf(waiting.values()),
-                node.instructions().pause().filter(_ -> SafetyCheck.isPaused(node, scope.gate())),
+                lastChange(node, scope),
+                isPaused(node, scope) ? node.instructions().pause() : Optional.empty(),
                 service.podTrouble().map(PodTrouble.Unready::why));
+    }
+
+    private static Optional<History.LastChange> lastChange(NodeState node, StatusScope scope) {
+        return node.ledger().histories().entrySet().stream()
+                .filter(history -> scope.covers(history.getKey()))
+                .flatMap(history -> history.getValue().lastChange().stream())
+                .max(Comparator.comparing(History.LastChange::time));
+    }
+
+    private static boolean isPaused(NodeState node, StatusScope scope) {
+        return Stream.concat(
+                        Stream.of(Ledger.NO_INSTANCE),
+                        node.ledger().instances().stream().filter(scope::covers))
+                .anyMatch(installation -> SafetyCheck.isPaused(node, scope.gate(), installation));
     }
 
     /** Where no pod can be seen, this is the only sign that an agent has been at work. */
@@ -126,7 +146,7 @@ public record NodeStatus(
         if (service.podTrouble().isPresent() && service.atWork().orElseThrow()) {
             problems.addFirst(new Problem(POD, service.podTrouble().get().why()));
         } else if (scope.pod(node.name()) == Pods.AgentPod.UNREADY && problems.isEmpty() && !gated) {
-            problems.add(new Problem(POD, "its pod is not ready; its log and /readyz say why"));
+            problems.add(new Problem(POD, "its pod is not ready; its log says why"));
         }
         if (service.unserved().isEmpty() && scope.rollout().hasYetToReach(node.name())) {
             problems.add(ROLLING_OUT);
@@ -135,11 +155,11 @@ public record NodeStatus(
     }
 
     public boolean isHeld() {
-        return waiting.stream().anyMatch(plan -> plan.stage() == Waiting.Stage.HELD);
+        return waiting.stream().anyMatch(Waiting::isHeld);
     }
 
     public boolean isWaiting() {
-        return waiting.stream().anyMatch(plan -> plan.stage() != Waiting.Stage.HELD);
+        return waiting.stream().anyMatch(plan -> !plan.isHeld());
     }
 
     /** The state as people are shown it. JSON has the four words of {@link State} alone, and further members for the rest. */

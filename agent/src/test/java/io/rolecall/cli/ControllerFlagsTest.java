@@ -60,7 +60,6 @@ class ControllerFlagsTest extends InProcessCli {
 
     @ParameterizedTest
     @CsvSource({
-        "controller --release-limit 0, --release-limit is",
         "controller --concurrency 0, --concurrency is",
         "controller --node a, use -l",
         "plan --verify, use it with --all"
@@ -72,14 +71,13 @@ class ControllerFlagsTest extends InProcessCli {
         assertThat(result.err()).contains(cause);
     }
 
-    @Test
-    void aWaitThatIsShorterThanAReadOfEveryNodeIsNotedButDoesNotFailAStrictCheck() throws IOException {
-        String rules = file("version: 1\nsafety: {wait: 5m}\nrules: [{name: role, roles: [$(tags.role)]}]");
+    @ParameterizedTest
+    @CsvSource({"'', false", "'safety:', false", "'safety: {}', false", "safety: off, true", "safety: False, true"})
+    void safetyIsOnUnlessTheFileTurnsItOffWhichIsNotedButDoesNotFailAStrictCheck(String line, boolean isOff)
+            throws IOException {
+        Result result = run("check", "--strict", "--config", file("version: 1\n" + line + "\nrules: []"));
 
-        Result forAgents = run("check", "--strict", "--config", rules);
-
-        assertThat(forAgents.exit()).isZero();
-        assertThat(forAgents.err()).contains("read every 30m, safety.wait must be at least 38m30s");
-        assertThat(run("check", "--controller", "--config", rules).err()).doesNotContain("safety.wait");
+        assertThat(result.exit()).isZero();
+        assertThat(result.err().contains("safety is off")).isEqualTo(isOff);
     }
 }

@@ -60,7 +60,7 @@ class FleetCollectorTest {
                 if (call != null) {
                     calls++;
                     call.queries().forEach(query -> lastRead.put(query.nodeName(), now));
-                    collector.finish(call, call.queries().stream().map(cloud).toList());
+                    collector.finish(call, call.queries().stream().map(cloud).toList(), Duration.ZERO);
                 }
             }
         }
@@ -111,7 +111,7 @@ class FleetCollectorTest {
         FleetCollector.Call call = collector.nextCall(FleetCollector.Lane.NEW).orElseThrow();
 
         collector.expedite("n");
-        collector.finish(call, List.of(found(call.queries().getFirst())));
+        collector.finish(call, List.of(found(call.queries().getFirst())), Duration.ZERO);
 
         assertThat(run(Duration.ofSeconds(10))).isEqualTo(1);
     }

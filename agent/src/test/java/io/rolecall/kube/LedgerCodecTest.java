@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.entry;
 
 import io.rolecall.core.node.Change;
 import io.rolecall.core.node.Effect;
+import io.rolecall.core.node.History;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.Problem;
@@ -12,6 +13,7 @@ import io.rolecall.core.node.Waiting;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
@@ -72,7 +74,7 @@ class LedgerCodecTest {
     @Test
     void theOwnedListKeepsAnUnknownKindOfKeyAndDropsJunk() {
         String stored = "team,ci:NoSchedule,later:Kind,, spaced,!";
-        Ledger ledger = LedgerCodec.decode(null, stored);
+        Ledger ledger = LedgerCodec.decode(null, stored, null);
 
         assertThat(ledger.owned()).containsExactly(new Key.Label("team"), new Key.Taint("ci", Effect.NO_SCHEDULE));
         assertThat(LedgerCodec.encodeOwned(ledger, stored)).isEqualTo("team,ci:NoSchedule,later:Kind");
@@ -84,19 +86,38 @@ class LedgerCodecTest {
             {"version":1,"waiting":{"own":{"stage":"waiting","since":"2026-01-01T00:00:00Z",\
             "changes":[{"key":"ci:NoSchedule","before":"","after":null,"rule":"r","cause":"why"}]}}}""";
         Waiting plan = new Waiting(
-                Waiting.Stage.WAITING,
+                new Waiting.Timed(Optional.empty()),
                 Instant.parse("2026-01-01T00:00:00Z"),
                 List.of(new Change(new Key.Taint("ci", Effect.NO_SCHEDULE), "", null, "r", "why")),
                 0,
-                "");
+                "",
+                Optional.empty());
 
         assertThat(LedgerCodec.decode(stored).waiting()).containsExactly(entry("own", plan));
         assertThat(LedgerCodec.encode(LedgerCodec.decode(stored), null)).isEqualTo(stored);
         assertThat(LedgerCodec.decode(stored.replace(":\"waiting\"", ":\"later\""))
                         .waiting())
-                .containsExactly(entry("own", plan.at(Waiting.Stage.HELD)));
+                .containsExactly(entry("own", plan.at(new Waiting.Held("too many nodes were waiting"))));
         assertThat(LedgerCodec.decode(stored.replace("ci:NoSchedule", "not a key"))
                         .waiting())
                 .isEmpty();
+    }
+
+    @Test
+    void aHistoryReadsWholeAndADamagedPartOfItIsLeftOut() {
+        String stored = """
+            {"version":1,"history":{"own":{"inService":true,"lastChange":{"time":"2026-01-01T00:00:00Z","approved":false,\
+            "changes":[{"key":"a","before":"","after":null,"rule":"r","cause":"why"}],"unlisted":2},\
+            "lastDisruption":"2026-01-01T00:00:00Z","counted":[{"time":"2026-01-01T00:00:00Z","fingerprint":"ffffffffffffffff"}]}}}""";
+        Instant time = Instant.parse("2026-01-01T00:00:00Z");
+        History.LastChange last =
+                new History.LastChange(time, false, List.of(new Change(new Key.Label("a"), "", null, "r", "why")), 2);
+
+        assertThat(LedgerCodec.decode(stored).history("own"))
+                .isEqualTo(new History(
+                        true, Optional.of(last), Optional.of(time), List.of(new History.Counted(time, -1))));
+        assertThat(LedgerCodec.encode(LedgerCodec.decode(stored), null)).isEqualTo(stored);
+        assertThat(LedgerCodec.decode(stored.replace("2026", "+999999999")).history("own"))
+                .isEqualTo(History.blank(true));
     }
 }

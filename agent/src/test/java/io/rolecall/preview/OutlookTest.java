@@ -11,6 +11,7 @@ import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Waiting;
 import io.rolecall.core.plan.Planner;
 import io.rolecall.core.rules.RuleSet;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -30,14 +31,31 @@ class OutlookTest {
 
     @ParameterizedTest
     @CsvSource({"theirs, HELD", "ours, WAITS"})
-    void aNodeWithNoChangeCountsTowardsTheLimitWhileAnotherInstallationWaitsThere(String owner, Outlook expected) {
-        Ledger ledger = Ledger.EMPTY.withWaiting(owner, Optional.of(Waiting.of(Waiting.Stage.HELD, NOW, List.of())));
+    void aNodeWithNoChangeCountsTowardsTheLimitWhileAnotherInstallationWaitsThere(String owner, Outlook.Timing expected)
+            throws IOException {
+        Waiting held = Waiting.of(new Waiting.Held("a reason"), NOW, List.of(), new Waiting.Identity("id", "basis"));
+        Ledger ledger = Ledger.EMPTY.withWaiting(owner, Optional.of(held));
         Map<Key, String> labels = Map.of(Waiting.LABEL, "");
         NodeState shared = new NodeState("shared", "", Instant.EPOCH, new TreeMap<>(labels), ledger);
         List<NodePlan> plans = List.of(plan(shared, "web"), plan(NodeState.blank("tainted", Instant.EPOCH), "gpu"));
 
-        assertThat(Outlook.of(_ -> RULES, plans, List.of(), NOW))
-                .isEqualTo(Map.of("shared", Outlook.AT_ONCE, "tainted", expected));
+        Map<String, Outlook> outlooks = Outlook.of(_ -> RULES, plans, () -> Optional.of(List.of()), NOW);
+
+        assertThat(outlooks.get("shared")).isEqualTo(Outlook.AT_ONCE);
+        assertThat(outlooks.get("tainted").timing()).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, HELD", "24, WAITS"})
+    void aNodeWithNoPlanCountsIfItWentAheadWithinThePeriod(int hoursAgo, Outlook.Timing expected) throws IOException {
+        Ledger ledger = Ledger.EMPTY.withLastCounted(Optional.of(NOW.minus(Duration.ofHours(hoursAgo))));
+        NodeState earlier = new NodeState("earlier", "", Instant.EPOCH, new TreeMap<>(), ledger);
+        List<NodePlan> plans = List.of(plan(NodeState.blank("tainted", Instant.EPOCH), "gpu"));
+
+        assertThat(Outlook.of(_ -> RULES, plans, () -> Optional.of(List.of(earlier)), NOW)
+                        .get("tainted")
+                        .timing())
+                .isEqualTo(expected);
     }
 
     private static NodePlan plan(NodeState node, String role) {

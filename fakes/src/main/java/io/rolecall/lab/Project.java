@@ -2,7 +2,6 @@ package io.rolecall.lab;
 
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Places in the checkout, and the programs that {@code scripts/lib/tool} provides. */
@@ -21,8 +20,6 @@ public final class Project {
     public static Path distribution() {
         return path("agent/target/rolecall");
     }
-
-
 
     public static String tool(String name) {
         return TOOLS.computeIfAbsent(

@@ -15,6 +15,8 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** The changes to many Nodes. What can do harm comes first, and nodes with the same changes stand together. */
@@ -24,10 +26,18 @@ public record ChangesText(List<NodePlan> plans, PodImpact impact, Printer printe
         printer.section("Pods that would be evicted or stranded", pods());
     }
 
-    public void print() {
+    /** {@code changeIds} gives the id by which a plan can be approved, if it has one. */
+    public void print(Function<NodePlan, Optional<String>> changeIds) {
         printPods();
-        groups().forEach(group -> printer.section(
-                nodes(group.stream().map(plan -> plan.node().name()).toList()), changes(group)));
+        for (List<NodePlan> group : groups(changeIds)) {
+            List<String> lines = changes(group);
+            changeIds.apply(group.getFirst()).ifPresent(id -> lines.add(changeId(id)));
+            printer.section(nodes(group.stream().map(plan -> plan.node().name()).toList()), lines);
+        }
+    }
+
+    static String changeId(String id) {
+        return "change id: " + id;
     }
 
     /** Such as {@code 2 nodes (a, b)}. */
@@ -62,10 +72,11 @@ public record ChangesText(List<NodePlan> plans, PodImpact impact, Printer printe
     }
 
     /** The groups with a removal come first, and among equals the larger. */
-    private List<List<NodePlan>> groups() {
+    private List<List<NodePlan>> groups(Function<NodePlan, Optional<String>> changeIds) {
         return plans.stream()
                 .filter(plan -> !plan.plan().changes().isEmpty())
-                .collect(groupingBy(ChangesText::withoutCauses, LinkedHashMap::new, toList()))
+                .collect(groupingBy(
+                        plan -> List.of(withoutCauses(plan), changeIds.apply(plan)), LinkedHashMap::new, toList()))
                 .values()
                 .stream()
                 .sorted(Comparator.comparingInt((List<NodePlan> group) ->

@@ -44,12 +44,10 @@ public record DraftYaml(Draft draft, CloudSettings settings) {
         if (!draft.roleValue().isEmpty()) {
             lines.add("roleValue: " + text(draft.roleValue()));
         }
-        lines.add("# A change that could harm running nodes waits, and is held if it would reach more than two.");
-        lines.add("safety: {}");
         lines.addAll(permit());
         lines.add("rules:");
         lines.add(
-                "  # To have Rolecall remove every role that the rules below do not give, take the # off the next lines.");
+                "  # To have Rolecall remove every permitted role that the rules below do not give, take the # off the next lines.");
         lines.add("  # - name: no-other-roles");
         lines.add("  #   removeLabels: [\"" + Roles.PREFIX + "*\"]");
         if (!taints().isEmpty()) {
@@ -67,9 +65,31 @@ public record DraftYaml(Draft draft, CloudSettings settings) {
         return keys().flatMap(key -> key.asTaint().stream()).sorted().toList();
     }
 
+    /** The roles go by name where a tag names them, unless another rule gives each new pool a role of its own. */
+    private Stream<String> permittedRoles() {
+        List<Draft.Rule> open = draft.rules().stream()
+                .filter(rule -> rule.roles().stream().anyMatch(role -> role.startsWith("$(")))
+                .toList();
+        if (open.isEmpty() || open.stream().anyMatch(rule -> rule.roleTag().isEmpty())) {
+            return Stream.of(Roles.PREFIX + "*");
+        }
+        Set<Key> labels = new TreeSet<>();
+        for (Draft.Rule rule : draft.rules()) {
+            rule.roleTag()
+                    .ifPresentOrElse(
+                            tag -> labels.addAll(tag.roles()),
+                            () -> rule.roles().forEach(role -> labels.add(Roles.label(role))));
+            labels.addAll(rule.keys().keySet());
+            labels.addAll(rule.removed());
+        }
+        return labels.stream()
+                .filter(key -> key instanceof Key.Label && key.name().startsWith(Roles.PREFIX))
+                .map(Key::name);
+    }
+
     private List<String> permit() {
         List<String> labels = Stream.concat(
-                        Stream.of(Roles.PREFIX + "*"),
+                        permittedRoles(),
                         keys().map(Key::name).filter(Roles.LEGACY_LABEL::equals).distinct())
                 .toList();
         List<String> lines = new ArrayList<>(List.of(
@@ -100,6 +120,7 @@ public record DraftYaml(Draft draft, CloudSettings settings) {
             }
         };
         field.accept("roles", rule.roles());
+        rule.roleTag().ifPresent(_ -> lines.add("    required: true"));
         if (!labelsOf(rule.keys()).isEmpty()) {
             lines.add("    labels: " + map(labelsOf(rule.keys())));
         }

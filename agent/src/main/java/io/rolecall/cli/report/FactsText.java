@@ -1,6 +1,7 @@
 package io.rolecall.cli.report;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
 
 import io.rolecall.cli.output.Printer;
 import io.rolecall.cli.output.Style;
@@ -11,18 +12,22 @@ import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Reading;
 import io.rolecall.core.facts.Source;
 import io.rolecall.preview.facts.FactsJson;
+import io.rolecall.preview.facts.ShownFacts;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** Facts for people. */
 @Internal
 public record FactsText(Printer printer) {
     private static final int CELL_WIDTH = 200;
 
-    public void print(Facts facts) {
+    public void print(ShownFacts shown) {
+        Facts facts = shown.facts();
         Table sources = new Table("SOURCE", "FROM");
         for (Source source : Source.values()) {
             switch (facts.reading(source)) {
@@ -42,13 +47,15 @@ public record FactsText(Printer printer) {
                 .ifPresent(tags ->
                         printer.section("Tags", tags.byName().isEmpty() ? List.of("none") : lines(tags.byName())));
         facts.groupTags().known().ifPresent(tags -> printer.section("Group tags", lines(tags.byName())));
+        printWithheld(shown.withheld());
     }
 
     /** A row for each Node, and then each reason why some could not be read, once. */
-    public void printFleet(Map<String, Facts> fleet) {
+    public void printFleet(Map<String, ShownFacts> fleet) {
         Table table = new Table("NAME", "CLOUD", "ZONE", "TYPE", "GROUP", "TAGS");
         Map<String, List<String>> unread = new LinkedHashMap<>();
-        fleet.forEach((name, facts) -> {
+        fleet.forEach((name, shown) -> {
+            Facts facts = shown.facts();
             Map<String, String> metadata = FactsJson.metadata(facts);
             Optional<String> failure = facts.firstFailure(_ -> true);
             failure.ifPresent(reason ->
@@ -69,11 +76,20 @@ public record FactsText(Printer printer) {
                     Text.abbreviate(tags, CELL_WIDTH));
         });
         table.print(printer);
+        printWithheld(fleet.values().stream()
+                .flatMap(shown -> shown.withheld().stream())
+                .collect(toCollection(TreeSet::new)));
         printer.section(
                 "Not read in full",
                 unread.entrySet().stream()
                         .map(each -> ChangesText.nodes(each.getValue()) + ": " + Text.printable(each.getKey()))
                         .toList());
+    }
+
+    private void printWithheld(Set<String> names) {
+        printer.section(
+                "Tags that are not shown, since they look like secrets and no rule reads them",
+                names.stream().map(Text::printable).toList());
     }
 
     private static List<String> lines(Map<String, String> values) {

@@ -32,12 +32,9 @@ public record FleetPlanText(FleetPlan fleet, Printer printer) {
     public void print() {
         printer.line(printer.paint(
                 Style.HEADING, "Plan for " + Text.count(fleet.plans().size(), "node")));
-        new ChangesText(fleet.plans(), fleet.pods(), printer).print();
-        printer.section("Not at once", delays());
-        List<String> young = fleet.changing(Outlook.AS_A_NEW_NODE);
-        printer.section(
-                "At once and with no approval, since they are younger than safety.minNodeAge",
-                young.isEmpty() ? List.of() : List.of(printer.paint(Style.NOTICE, nodes(young))));
+        new ChangesText(fleet.plans(), fleet.pods(), printer)
+                .print(plan -> fleet.outlook(plan).changeId());
+        new SafetyText(fleet.rules(), printer).print(fleet);
         Map<NavigableMap<Key, String>, List<String>> unmanaged = fleet.nodesByUnmanagedKeys();
         printer.section(PlanText.UNMANAGED, onNodes(Style.NOTICE, unmanaged, PlanText::describeKeys));
         printer.section("Remarks", remarks());
@@ -61,18 +58,6 @@ public record FleetPlanText(FleetPlan fleet, Printer printer) {
                 .filter(Verdict.Skipped.class::isInstance)
                 .map(Verdict.Skipped.class::cast)
                 .findFirst();
-    }
-
-    private List<String> delays() {
-        List<String> lines = new ArrayList<>();
-        for (Outlook outlook : Outlook.values()) {
-            List<String> names = fleet.changing(outlook);
-            PlanText.describe(outlook, fleet.rules())
-                    .filter(_ -> !names.isEmpty())
-                    .ifPresent(
-                            text -> lines.addAll(List.of(printer.paint(Style.NOTICE, text), "    on " + nodes(names))));
-        }
-        return lines;
     }
 
     private List<String> problems() {
@@ -139,10 +124,16 @@ public record FleetPlanText(FleetPlan fleet, Printer printer) {
                                         fleet.count(Change.Operation.REMOVE),
                                         fleet.changingNodes(),
                                         Text.count(fleet.plans().size(), "node")));
-        new TreeMap<>(Map.of(Outlook.WAITS, " would wait", Outlook.HELD, " would be held", Outlook.PAUSED, " paused"))
-                .forEach((outlook, words) -> {
-                    if (!fleet.changing(outlook).isEmpty()) {
-                        parts.add(Text.count(fleet.changing(outlook).size(), "node") + words);
+        new TreeMap<>(Map.of(
+                        Outlook.Timing.WAITS,
+                        " would wait",
+                        Outlook.Timing.HELD,
+                        " would be held",
+                        Outlook.Timing.PAUSED,
+                        " paused"))
+                .forEach((timing, words) -> {
+                    if (!fleet.changing(timing).isEmpty()) {
+                        parts.add(Text.count(fleet.changing(timing).size(), "node") + words);
                     }
                 });
         if (nodesWithUnmanagedKeys > 0) {

@@ -1,7 +1,10 @@
 package io.rolecall.cli.report;
 
+import static java.util.stream.Collectors.joining;
+
 import io.rolecall.cli.output.Style;
 import io.rolecall.core.Text;
+import io.rolecall.core.node.Change;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.Problem;
 import io.rolecall.core.node.Waiting;
@@ -9,9 +12,12 @@ import io.rolecall.core.rules.RuleSet;
 import io.rolecall.kube.LedgerCodec;
 import io.rolecall.status.NodeStatus;
 import io.rolecall.support.Json;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -46,23 +52,53 @@ record NodeStatusText(NodeStatus status) {
         return lines;
     }
 
-    /** For each plan that has been put off, a line that says what it waits for, and then a line for each change. */
+    /** For each plan that has been put off, what it waits for, how to approve it, and then a line for each change. */
     List<String> describeWaiting() {
         List<String> lines = new ArrayList<>();
         for (Waiting plan : status.waiting()) {
-            lines.add("since " + plan.since() + ", for "
+            lines.add("since " + plan.since() + ", "
                     + switch (plan.stage()) {
-                        case QUEUED -> "its turn under the controller's release limit";
-                        case WAITING -> "the end of safety.wait, or for: rolecall approve --node " + status.name();
-                        case HELD ->
-                            "the tags or rules to be corrected, or for: rolecall approve --node " + status.name();
+                        case Waiting.Timed timed ->
+                            "until "
+                                    + timed.until()
+                                            .map(time -> time + " at the earliest")
+                                            .orElse("safety.wait is over")
+                                    + "; the wait starts again if Rolecall restarts, and ends with a fresh read of the tags";
+                        case Waiting.Held held -> "held, because " + held.reason();
                     });
-            plan.changes().forEach(change -> lines.add("    " + Text.printable(change.explained())));
-            if (plan.unlisted() > 0) {
-                lines.add("    " + Text.count(plan.unlisted(), "change") + " that the record has no room for");
-            }
+            lines.add("correct the tags or rules or, if the change is meant, run: rolecall approve "
+                    + plan.changeId().map(id -> id + " ").orElse("") + "--node " + status.name());
+            lines.addAll(describe(plan.changes(), plan.unlisted()));
         }
         return lines;
+    }
+
+    List<String> describeLastChange() {
+        List<String> lines = new ArrayList<>();
+        status.lastChange().ifPresent(last -> {
+            lines.add("at " + last.time() + (last.approved() ? ", approved" : ", with no approval"));
+            lines.addAll(describe(last.changes(), last.unlisted()));
+        });
+        return lines;
+    }
+
+    private static List<String> describe(List<Change> changes, int unlisted) {
+        List<String> lines = new ArrayList<>();
+        changes.forEach(change -> lines.add("    " + Text.printable(change.explained())));
+        if (unlisted > 0) {
+            lines.add("    " + Text.count(unlisted, "change") + " that the record has no room for");
+        }
+        return lines;
+    }
+
+    /** The plan that the node's row is about. A hold matters more than a wait. */
+    private Optional<Waiting> foremostWaiting() {
+        return status.waiting().stream().min(Comparator.comparing(plan -> !plan.isHeld()));
+    }
+
+    private Optional<Instant> waitsUntil() {
+        return foremostWaiting()
+                .flatMap(plan -> plan.stage() instanceof Waiting.Timed timed ? timed.until() : Optional.empty());
     }
 
     /** The problem as one line, which names its installation unless that is the usual one. */
@@ -104,7 +140,11 @@ record NodeStatusText(NodeStatus status) {
                             .mapToInt(plan -> plan.changes().size() + plan.unlisted())
                             .sum()
                     - 1;
-            return first + (more > 0 ? " (and " + more + " more)" : "");
+            String heading = Stream.concat(
+                            foremostWaiting().flatMap(Waiting::changeId).map(id -> "change " + id).stream(),
+                            waitsUntil().map(time -> "until " + time).stream())
+                    .collect(joining(", "));
+            return (heading.isEmpty() ? "" : heading + ": ") + first + (more > 0 ? " (and " + more + " more)" : "");
         }
         if (!status.problems().isEmpty()) {
             return describe(status.problems().getFirst())
@@ -123,7 +163,7 @@ record NodeStatusText(NodeStatus status) {
                 status.controllerMode()
                         ? "the controller is waiting for the cloud; rolecall plan --installed --node " + status.name()
                                 + " says why"
-                        : "the agent is waiting, or is a dry run; its /readyz says why";
+                        : "the agent is waiting, or is a dry run; rolecall plan in its pod says why";
             default ->
                 status.roles().isEmpty()
                         ? "no rule gives it a role; rolecall plan "
@@ -146,10 +186,18 @@ record NodeStatusText(NodeStatus status) {
                 .put("waiting", status.isWaiting())
                 .put("held", status.isHeld())
                 .put("paused", status.pause().orElse(null));
+        json.put("changeId", foremostWaiting().flatMap(Waiting::changeId).orElse(null))
+                .put("waitingUntil", waitsUntil().map(Instant::toString).orElse(null));
         ArrayNode changes = json.putArray("waitingChanges");
-        status.waiting()
-                .forEach(plan -> plan.changes()
-                        .forEach(change -> changes.add(PlanJson.json(change).put("cause", change.cause()))));
+        status.waiting().forEach(plan -> addChanges(changes, plan.changes()));
+        json.putNull("lastChange");
+        status.lastChange()
+                .ifPresent(last -> addChanges(
+                        json.putObject("lastChange")
+                                .put("time", last.time().toString())
+                                .put("approved", last.approved())
+                                .putArray("changes"),
+                        last.changes()));
         status.roles().forEach(json.putArray("roles")::add);
         LedgerCodec.putProblems(json, status.problems());
         ArrayNode keys = json.putArray("owned");
@@ -164,5 +212,9 @@ record NodeStatusText(NodeStatus status) {
             key.asTaint().ifPresent(taint -> item.put("effect", taint.effect().id()));
         });
         return json;
+    }
+
+    private static void addChanges(ArrayNode list, List<Change> changes) {
+        changes.forEach(change -> list.add(PlanJson.json(change).put("cause", change.cause())));
     }
 }

@@ -54,6 +54,7 @@ public final class PlanJson {
         }
         ObjectNode rest = Json.object();
         fleet.unusedRules().forEach(rest.putArray("unusedRules")::add);
+        fleet.unusedApprovals().forEach(rest.putArray("unusedApprovals")::add);
         putPods(rest, fleet.affectedPods());
         rest.put("uncertainNodes", fleet.pods() instanceof PodImpact.Checked checked ? checked.uncertainNodes() : 0)
                 .put("daemonSetsUnseen", fleet.pods() instanceof PodImpact.Checked judged && !judged.sawDaemonSets());
@@ -65,8 +66,8 @@ public final class PlanJson {
                 .put("changing", fleet.changingNodes())
                 .put("undecided", fleet.undecidedNodes())
                 .put("notServed", fleet.unserved().size())
-                .put("waiting", fleet.changing(Outlook.WAITS).size())
-                .put("held", fleet.changing(Outlook.HELD).size())
+                .put("waiting", fleet.changing(Outlook.Timing.WAITS).size())
+                .put("held", fleet.changing(Outlook.Timing.HELD).size())
                 .put("add", fleet.count(Change.Operation.ADD))
                 .put("change", fleet.count(Change.Operation.CHANGE))
                 .put("remove", fleet.count(Change.Operation.REMOVE))
@@ -115,13 +116,15 @@ public final class PlanJson {
     }
 
     private static void putOutlook(ObjectNode root, NodeState node, Outlook outlook) {
-        root.put("waiting", outlook == Outlook.WAITS)
-                .put("held", outlook == Outlook.HELD)
+        root.put("changeId", outlook.changeId().orElse(null))
+                .put("approved", outlook.timing() == Outlook.Timing.APPROVED)
+                .put("waiting", outlook.timing() == Outlook.Timing.WAITS)
+                .put("held", outlook.timing() == Outlook.Timing.HELD)
                 .put(
                         "paused",
                         node.instructions()
                                 .pause()
-                                .filter(_ -> outlook == Outlook.PAUSED)
+                                .filter(_ -> outlook.timing() == Outlook.Timing.PAUSED)
                                 .orElse(null));
     }
 

@@ -14,14 +14,11 @@ import io.rolecall.core.plan.Claim;
 import io.rolecall.core.plan.Plan;
 import io.rolecall.core.plan.Verdict;
 import io.rolecall.core.plan.Wanted;
-import io.rolecall.core.rules.RuleSet;
-import io.rolecall.core.rules.Safety;
 import io.rolecall.preview.NearMiss;
 import io.rolecall.preview.Outlook;
 import io.rolecall.preview.PodImpact;
 import io.rolecall.preview.ProblemCauses;
 import io.rolecall.preview.Unmanaged;
-import io.rolecall.support.Durations;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +35,7 @@ public record PlanText(Plan plan, Facts facts, NodeState node, Printer printer) 
 
     static final String UNMANAGED = "No rule asks for these, so a replacement node would lack them";
 
-    public void print(PodImpact impact, Optional<String> delay, Unmanaged unmanaged, List<String> remarks) {
+    public void print(PodImpact impact, SafetyText safety, Outlook outlook, Unmanaged unmanaged, List<String> remarks) {
         printer.line(printer.paint(Style.HEADING, "Node " + Text.bare(node.name())));
         for (Change change : plan.changes()) {
             printer.line(line(change, printer));
@@ -51,9 +48,9 @@ public record PlanText(Plan plan, Facts facts, NodeState node, Printer printer) 
         } else if (!plan.changes().isEmpty() && plan.wanted().claims().isEmpty() && plan.undecided() == 0) {
             printer.line("Otherwise, no rule matched.");
         }
-        printer.section(
-                "Not at once",
-                delay.filter(_ -> !plan.changes().isEmpty()).stream().toList());
+        if (!plan.changes().isEmpty()) {
+            safety.print(outlook);
+        }
         printer.section("Already so", alreadySo());
         printer.section(UNMANAGED, describeKeys(unmanaged.keys()));
         printer.section("Remarks", remarks);
@@ -109,25 +106,6 @@ public record PlanText(Plan plan, Facts facts, NodeState node, Printer printer) 
         return plan.unsettled()
                 .filter(_ -> !plan.isHeld())
                 .map(reason -> "the node would not be right, and would keep any gate: " + Text.printable(reason));
-    }
-
-    /** Why the changes would not be made at once, if they would not. */
-    public static Optional<String> describe(Outlook outlook, RuleSet rules) {
-        Safety safety = rules.safety().orElse(Safety.DEFAULT);
-        return switch (outlook) {
-            case AT_ONCE, AS_A_NEW_NODE -> Optional.empty();
-            case WAITS ->
-                Optional.of("the changes would wait "
-                        + safety.givenWait()
-                                .map(Durations::format)
-                                .orElseGet(() -> "at least " + Durations.format(Safety.SHORTEST_DEFAULT_WAIT))
-                        + ", and then be held if more than " + Text.count(safety.maxNodes(), "node")
-                        + " had changes waiting");
-            case HELD ->
-                Optional.of("the changes would be held until rolecall approve is run, since safety.maxNodes is "
-                        + safety.maxNodes());
-            case PAUSED -> Optional.of("nothing changes on a paused node until rolecall resume is run");
-        };
     }
 
     static List<String> describeKeys(Map<Key, String> keys) {

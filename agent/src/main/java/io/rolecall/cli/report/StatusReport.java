@@ -7,12 +7,16 @@ import io.rolecall.cli.output.Printer;
 import io.rolecall.cli.output.Table;
 import io.rolecall.core.Internal;
 import io.rolecall.core.Text;
+import io.rolecall.core.node.Roles;
 import io.rolecall.preview.Unmanaged;
 import io.rolecall.status.NodeStatus;
 import io.rolecall.support.Json;
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import tools.jackson.databind.node.ObjectNode;
@@ -27,6 +31,8 @@ public final class StatusReport {
     private final JsonList list;
     private final Table table = new Table("NAME", "STATE", "ROLES", "GATE", "NOTE");
     private final Map<NodeStatus.Summary, Integer> counts = new EnumMap<>(NodeStatus.Summary.class);
+    private final Map<String, Integer> nodesByRole = new TreeMap<>();
+    private int withNoRole;
     private int total;
     private boolean needsAttention;
     private boolean dryRun;
@@ -45,6 +51,8 @@ public final class StatusReport {
         total++;
         NodeStatusText text = new NodeStatusText(status);
         counts.merge(status.summary(), 1, Integer::sum);
+        status.roles().forEach(role -> nodesByRole.merge(role, 1, Integer::sum));
+        withNoRole += status.roles().isEmpty() ? 1 : 0;
         needsAttention |= status.needsAttention();
         dryRun |= status.dryRun();
         if (json) {
@@ -56,7 +64,9 @@ public final class StatusReport {
                     text.style(),
                     status.name(),
                     status.summary().word(),
-                    status.roles().isEmpty() ? "<none>" : Text.abbreviate(String.join(",", status.roles()), NOTE_WIDTH),
+                    status.roles().isEmpty()
+                            ? Roles.NONE
+                            : Text.abbreviate(String.join(",", status.roles()), NOTE_WIDTH),
                     status.gated() ? "gated" : "lifted",
                     Text.abbreviate(text.note(), NOTE_WIDTH));
         }
@@ -81,7 +91,20 @@ public final class StatusReport {
                 printer.say(
                         "to see all that is held, and the pods that it would affect, run: rolecall approve --all --dry-run");
             }
+            if (total > 0) {
+                printer.err().println("Roles: " + describeRoles() + ".");
+            }
         }
+    }
+
+    /** A pool that is replaced from a wrong template is right on every node, so only these numbers show that a role has gone. */
+    private String describeRoles() {
+        List<String> parts = new ArrayList<>();
+        nodesByRole.forEach((role, nodes) -> parts.add(nodes + " " + role));
+        if (withNoRole > 0) {
+            parts.add(withNoRole + " with no role");
+        }
+        return String.join(", ", parts);
     }
 
     /** The whole report on one node. {@code unmanaged} may have to ask the cloud, so people are shown the rest first. */
@@ -95,6 +118,7 @@ public final class StatusReport {
         end();
         if (!json) {
             printer.section("Set by Rolecall", new NodeStatusText(status).describeOwned());
+            printer.section("Last change", new NodeStatusText(status).describeLastChange());
             printer.section("Waiting", new NodeStatusText(status).describeWaiting());
             printer.section(
                     "Problems",
@@ -111,8 +135,10 @@ public final class StatusReport {
     private void end() {
         if (json) {
             ObjectNode rest = Json.object();
-            ObjectNode states = rest.putObject("summary").put("nodes", total).putObject("states");
+            ObjectNode totals = rest.putObject("summary").put("nodes", total);
+            ObjectNode states = totals.putObject("states");
             counts.forEach((summary, count) -> states.put(summary.word(), count));
+            nodesByRole.forEach(totals.putObject("roles")::put);
             list.end(rest);
         } else {
             table.print(printer);

@@ -54,7 +54,7 @@ final class AutoScalingApi {
     /** Those of the instances that are in a warm pool or on their way into one. Each such state starts with "Warmed:". */
     Answer<Set<String>> warming(List<String> instanceIds) throws CloudException {
         return new Answer<>(
-                members(instanceIds, "grant it, or set aws.warmPools to false").stream()
+                members(instanceIds, "grant it or, if you use no warm pools, set aws.warmPools to false").stream()
                         .filter(member ->
                                 String.valueOf(member.lifecycleState()).startsWith("Warmed:"))
                         .map(AutoScalingInstanceDetails::instanceId)

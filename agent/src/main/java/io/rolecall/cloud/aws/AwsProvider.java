@@ -20,8 +20,8 @@ import java.util.function.UnaryOperator;
 
 /** Amazon EC2. */
 public final class AwsProvider extends BaseCloudProvider {
-    /** Away from a machine, its warm-pool state costs a request and a permission, so it has to be asked for. */
-    static final CloudOption.Flag WARM_POOLS = new CloudOption.Flag("warmPools");
+    /** Away from a machine, its warm-pool state takes a permission. Unless the file says true or false, it is read if that is granted. */
+    static final CloudOption.Flag WARM_POOLS = new CloudOption.Flag("warmPools", "if permitted");
 
     public AwsProvider() {
         super(Cloud.AWS, AwsEndpoints.IMDS_VARIABLE, Tagging.AWS_SOURCE, Tagging.GROUP_TAGS, WARM_POOLS);

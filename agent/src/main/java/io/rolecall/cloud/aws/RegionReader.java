@@ -1,6 +1,8 @@
 package io.rolecall.cloud.aws;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import io.rolecall.cloud.Answer;
 import io.rolecall.cloud.CloudAccess;
@@ -19,6 +21,7 @@ import io.rolecall.core.facts.Source;
 import io.rolecall.core.facts.Tags;
 import io.rolecall.core.node.Syntax;
 import io.rolecall.support.Batches;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,8 +32,11 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Makes facts of one region's instances: one call to EC2 for a batch, and to Auto Scaling only as the settings ask. */
+/** Makes facts of one region's instances: one call to EC2 for a batch, and to Auto Scaling for the groups' tags and for gated Nodes. */
 final class RegionReader {
+    /** A refusal lasts until someone edits a role, and each one is a line in the account's audit log. */
+    private static final Duration AFTER_REFUSAL = Duration.ofMinutes(10);
+
     private static final Lookup NOT_SHOWN = new Lookup.Missing(
             "EC2 does not show the Node's instance; if it is not new, check that it still runs and that these credentials are for its account",
             true);
@@ -43,6 +49,7 @@ final class RegionReader {
     private final CloudAccess access;
     private final AwsApis apis;
     private final InstanceSearch search;
+    private volatile Instant warmPoolsRefusedUntil = Instant.MIN;
 
     RegionReader(String region, CloudAccess access, AwsCaller caller) {
         this.region = region;
@@ -59,11 +66,13 @@ final class RegionReader {
         final Query query;
         final String id;
         final Set<String> names;
-        final Optional<Set<Lack>> lacks;
+        final String network;
+        Optional<Set<Lack>> lacks;
         Facts facts = Facts.unread(Optional.of(Cloud.AWS));
         Optional<CloudException> failure = Optional.empty();
 
-        Candidate(Query query, String id, Set<String> names, Optional<Set<Lack>> lacks) {
+        Candidate(Query query, String id, Set<String> names, String network, Optional<Set<Lack>> lacks) {
+            this.network = network;
             this.lacks = lacks;
             this.query = query;
             this.id = id;
@@ -72,6 +81,10 @@ final class RegionReader {
 
         boolean needs(Source source) {
             return query.needs().apply(facts).contains(source);
+        }
+
+        void assumeInService(String whyNotRead) {
+            facts = facts.withWarming(new Reading.Known<>(false, "not read: " + whyNotRead));
         }
 
         void failed(CloudException cause, Source... sources) {
@@ -162,14 +175,19 @@ final class RegionReader {
     private static Lookup lookup(List<Candidate> candidates) {
         return new Lookup.Found(
                 candidates.stream()
-                        .map(each -> new Instance(each.facts, each.names, false, each.lacks))
+                        .map(each -> new Instance(each.facts, each.names, each.network, false, each.lacks))
                         .toList(),
                 candidates.stream().flatMap(each -> each.failure.stream()).findFirst());
     }
 
     private Candidate describe(Query query, InstanceSearch.Hit hit, Set<String> names) {
         Machine machine = hit.machine(region);
-        Candidate candidate = new Candidate(query, machine.resource(), names, hit.lacks());
+        Candidate candidate = new Candidate(
+                query,
+                machine.resource(),
+                names,
+                requireNonNullElse(hit.instance().vpcId(), ""),
+                hit.lacks());
         candidate.facts = candidate.facts.withMachine(new Reading.Known<>(machine, InstanceSearch.ACTION));
         Tags tags = hit.tags();
         Instant settled = machine.launched().orElse(Instant.EPOCH).plus(AwsReader.SETTLING);
@@ -224,23 +242,40 @@ final class RegionReader {
     }
 
     private void addWarmPoolStates(List<Candidate> all) {
-        boolean wanted = access.settings().isOn(Cloud.AWS, AwsProvider.WARM_POOLS);
+        boolean wanted =
+                !access.settings().get(Cloud.AWS, AwsProvider.WARM_POOLS).equals("false");
         List<Candidate> gated = new ArrayList<>();
         for (Candidate candidate : all) {
             if (wanted && candidate.query.gated()) {
                 gated.add(candidate);
             } else {
-                String why = wanted ? "not read: the Node is not gated" : "not read: aws.warmPools is false";
-                candidate.facts = candidate.facts.withWarming(new Reading.Known<>(false, why));
+                candidate.assumeInService(wanted ? "the Node is not gated" : "aws.warmPools is false");
             }
         }
         for (List<Candidate> some : Batches.of(gated, AutoScalingApi.MAX_NAMES)) {
-            try {
-                Answer<Set<String>> warming = apis.autoScaling()
-                        .warming(some.stream().map(each -> each.id).distinct().toList());
-                some.forEach(each ->
-                        each.facts = each.facts.withWarming(warming.reading().map(ids -> ids.contains(each.id))));
-            } catch (CloudException e) {
+            if (!access.clocks().steady().instant().isBefore(warmPoolsRefusedUntil)) {
+                readWarmPoolStates(some);
+            }
+            some.stream().filter(each -> each.facts.warming().isPending()).forEach(each -> {
+                each.assumeInService("the credentials may not ask");
+                each.lacks = Optional.of(
+                        Stream.concat(each.lacks.orElse(Set.of()).stream(), Stream.of(Lack.WARM_POOL_PERMISSION))
+                                .collect(toSet()));
+            });
+        }
+    }
+
+    /** Leaves the states pending if the permission is missing, and the rules file does not insist on it. */
+    private void readWarmPoolStates(List<Candidate> some) {
+        try {
+            Answer<Set<String>> warming = apis.autoScaling()
+                    .warming(some.stream().map(each -> each.id).distinct().toList());
+            some.forEach(each ->
+                    each.facts = each.facts.withWarming(warming.reading().map(ids -> ids.contains(each.id))));
+        } catch (CloudException e) {
+            if (e.kind() == CloudException.Kind.REFUSED && !access.settings().isOn(Cloud.AWS, AwsProvider.WARM_POOLS)) {
+                warmPoolsRefusedUntil = access.clocks().steady().instant().plus(AFTER_REFUSAL);
+            } else {
                 some.forEach(each -> each.failed(e, Source.WARM_POOL));
             }
         }

@@ -7,6 +7,7 @@ import io.rolecall.cloud.CloudException;
 import io.rolecall.cloud.CloudSettings;
 import io.rolecall.cloud.Lookup;
 import io.rolecall.cloud.Query;
+import io.rolecall.core.Text;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Instance;
@@ -52,6 +53,8 @@ final class GroupTags {
                 List.of(new Instance(
                         facts,
                         machine.names(),
+                        // The resource group stands for the network, which takes another permission to read.
+                        Text.lowerAscii(machine.id().resourceGroup()),
                         false,
                         Optional.of(machine.hasIdentity() ? Set.of() : Set.of(Lack.IDENTITY)))),
                 failure);

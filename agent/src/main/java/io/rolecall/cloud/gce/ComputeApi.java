@@ -51,7 +51,7 @@ record ComputeApi(URI endpoint, GoogleTokens tokens, Transport transport) {
     Set<String> list(String project, Set<String> names, boolean withAttributes, Consumer<JsonNode> instances)
             throws CloudException {
         String fields =
-                "kind,nextPageToken,unreachables,items/*/warning/code,items/*/instances(id,name,hostname,zone,machineType,labels,tags/items,scheduling,serviceAccounts/scopes"
+                "kind,nextPageToken,unreachables,items/*/warning/code,items/*/instances(id,name,hostname,zone,machineType,labels,tags/items,scheduling,serviceAccounts/scopes,networkInterfaces/network"
                         + (withAttributes ? ",metadata/items)" : ")");
         String path = project + "/aggregated/instances?returnPartialSuccess=true&maxResults="
                 + (withAttributes ? PAGE_SIZE_WITH_ATTRIBUTES : PAGE_SIZE) + "&fields=" + encode(fields) + "&filter="

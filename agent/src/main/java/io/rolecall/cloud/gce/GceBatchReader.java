@@ -165,6 +165,7 @@ final class GceBatchReader implements BatchReader {
                 Stream.concat(name.hostNames().stream(), Stream.of(Text.lowerAscii(Json.text(item, "hostname"))))
                         .filter(each -> !each.isEmpty())
                         .collect(toUnmodifiableSet()),
+                item.at("/networkInterfaces/0/network").stringValue(""),
                 origins.contains(TagOrigin.ATTRIBUTES),
                 Optional.of(lacks(item.path("serviceAccounts"))));
     }

@@ -11,5 +11,7 @@ public enum Lack {
     SECOND_HOP,
     IDENTITY,
     /** The machine's tokens are not good for the API that shows it. */
-    API_SCOPE
+    API_SCOPE,
+    /** This one is the reader's and not the machine's: it may not ask whether the machine waits in a warm pool. */
+    WARM_POOL_PERMISSION
 }

@@ -37,7 +37,14 @@ public record Draft(
             Optional<Selector> unless,
             List<String> roles,
             Map<Key, String> keys,
-            Set<Key> removed) {}
+            Set<Key> removed,
+            Optional<RoleTag> roleTag) {}
+
+    /**
+     * A tag whose value is the role. Its rule is required, and only these roles are permitted, so that a new node with a wrong tag
+     * stays gated and says why.
+     */
+    public record RoleTag(Variable tag, Set<Key> roles) {}
 
     /** A condition: the variable has a value that one of these matches. */
     @Internal
@@ -69,8 +76,9 @@ public record Draft(
     /** What the rules read. */
     public Set<Variable> variables() {
         return rules.stream()
-                .flatMap(rule -> Stream.concat(rule.when.stream(), rule.unless.stream()))
-                .map(Selector::variable)
+                .flatMap(rule -> Stream.concat(
+                        Stream.concat(rule.when.stream(), rule.unless.stream()).map(Selector::variable),
+                        rule.roleTag.stream().map(RoleTag::tag)))
                 .collect(toCollection(LinkedHashSet::new));
     }
 }

@@ -3,6 +3,7 @@ package io.rolecall.core.inference;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toList;
 
 import io.rolecall.core.Text;
@@ -102,18 +103,29 @@ final class RuleDrafter {
                 .count();
         boolean lists =
                 named.stream().anyMatch(pool -> RoleKeys.namedBy(pool.value()).size() > 1);
+        boolean isRoleTag = trait.kind == Trait.Kind.ROLE_TAG;
+        boolean isOnEveryNode = pools.stream()
+                .flatMap(pool -> pool.members().stream())
+                .allMatch(member -> member.traits().containsKey(trait));
+        Set<Key> roles = valuesOn(trait, (_, value) -> !exceptions.contains(value)).stream()
+                .flatMap(value -> RoleKeys.namedBy(value).stream())
+                .collect(toCollection(TreeSet::new));
         rules.add(new Draft.Rule(
                 unique("role-from-" + (trait.kind.marksPools() ? "pool" : trait.variable.name())),
                 "The " + trait.variable.describe() + " is the name of a role"
                         + (fromNames
                                 ? ". It covers " + Text.count(members.size(), "node")
                                 : " on " + agreeing + " of " + Text.count(members.size(), "node"))
-                        + " in " + Text.count(named.size(), "pool") + ", and a new pool gets its name as a role too.",
-                Optional.of(trait.any()),
+                        + " in " + Text.count(named.size(), "pool")
+                        + (isRoleTag
+                                ? ". Add any new role to permit.labels."
+                                : ", and a new pool gets its name as a role too."),
+                isRoleTag && isOnEveryNode ? Optional.empty() : Optional.of(trait.any()),
                 Optional.of(trait.among(exceptions)).filter(_ -> !exceptions.isEmpty()),
                 List.of("$(" + trait.placeholder().orElseThrow() + (lists ? "|split" : "") + "|slug)"),
                 Map.of(),
-                Set.of()));
+                Set.of(),
+                isRoleTag ? Optional.of(new Draft.RoleTag(trait.variable, roles)) : Optional.empty()));
         return named;
     }
 
@@ -196,7 +208,8 @@ final class RuleDrafter {
                         Optional.empty(),
                         List.of(),
                         Map.of(),
-                        keys))));
+                        keys,
+                        Optional.empty()))));
         rules.removeIf(rule -> rule.roles().isEmpty()
                 && rule.keys().isEmpty()
                 && rule.removed().isEmpty());
@@ -218,7 +231,8 @@ final class RuleDrafter {
                         .map(key -> key.name().substring(Roles.PREFIX.length()))
                         .toList(),
                 roleKeys.without(plain).keys(),
-                Set.of()));
+                Set.of(),
+                Optional.empty()));
     }
 
     /** The trait's values on the nodes of any pool, as far as they pass the test. */

@@ -2,8 +2,11 @@ package io.rolecall.core.node;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rolecall.core.Digests;
 import io.rolecall.core.Internal;
 import io.rolecall.core.Text;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,25 +67,15 @@ public record Change(
         return after != null ? after : requireNonNullElse(before, "");
     }
 
-    /** Whether it could harm pods, if the Node is in service: it removes or changes a label or a taint, or adds a taint. */
-    @Internal
-    public boolean isDisruptive() {
-        return purpose != Purpose.REPAIR
-                && purpose != Purpose.LIFT_GATE
-                && switch (key) {
-                    case Key.Label _ -> before != null;
-                    case Key.Taint _ -> true;
-                    case Key.Annotation _ -> false;
-                };
+    /** Whether it removes a label or a taint, or gives one another value. */
+    public boolean isLoss() {
+        return before != null && !(key instanceof Key.Annotation);
     }
 
-    /** Whether it takes away a taint that evicts pods. */
-    @Internal
-    public boolean endsEviction() {
-        return after == null
-                && key.asTaint()
-                        .filter(taint -> taint.effect() == Effect.NO_EXECUTE)
-                        .isPresent();
+    /** What the changes do to their keys, as a text that leaves out which rules ask for that, and why. */
+    public static String effects(List<Change> changes) {
+        return Digests.join(changes.stream()
+                .flatMap(change -> Stream.<@Nullable String>of(change.key.listId(), change.before, change.after)));
     }
 
     @Internal

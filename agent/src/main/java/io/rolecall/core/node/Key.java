@@ -101,6 +101,18 @@ public sealed interface Key extends Comparable<Key> {
         return type().word();
     }
 
+    /** Whether a kubelet may be able to set it on its own Node. NodeRestriction keeps it from the taints and from some labels. */
+    default boolean isOpenToKubelet() {
+        return switch (this) {
+            case Label label ->
+                !label.name.equals(Roles.LEGACY_LABEL)
+                        && !label.name.startsWith(Roles.PREFIX)
+                        && !label.name.startsWith("node-restriction.kubernetes.io/");
+            case Taint _ -> false;
+            case Annotation _ -> true;
+        };
+    }
+
     /** This key as a taint, if it is one. */
     default Optional<Taint> asTaint() {
         return switch (this) {

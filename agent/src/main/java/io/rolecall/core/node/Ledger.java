@@ -3,6 +3,7 @@ package io.rolecall.core.node;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rolecall.core.Internal;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -27,13 +28,18 @@ import org.jspecify.annotations.Nullable;
  * @param owned the owned list: the keys that Rolecall added. The admission policy lets a key join it only within the
  *     permit, and so can let a listed key be removed after the permit has been narrowed.
  * @param waiting the plan that each installation has put off, if it has
+ * @param histories what each installation has done in the past. {@link #history} also answers for one that has stored none.
+ * @param lastCounted the time in {@link History#DISRUPTED_LABEL}, if the Node counts against the budget. It is kept apart from the
+ *     histories because a label still fits on a Node whose annotations are full.
  */
 public record Ledger(
         NavigableMap<Key, Entry> entries,
         List<Problem> problems,
         boolean newer,
         NavigableSet<Key> owned,
-        Map<String, Waiting> waiting) {
+        Map<String, Waiting> waiting,
+        Map<String, History> histories,
+        Optional<Instant> lastCounted) {
     public static final Ledger EMPTY = new Ledger(new TreeMap<>(), List.of(), false);
 
     /** The installation of an entry or problem that names none. The first agent to find one takes it over. */
@@ -100,10 +106,11 @@ public record Ledger(
         problems = List.copyOf(problems);
         owned = Collections.unmodifiableNavigableSet(new TreeSet<>(owned));
         waiting = Map.copyOf(waiting);
+        histories = Map.copyOf(histories);
     }
 
     public Ledger(NavigableMap<Key, Entry> entries, List<Problem> problems, boolean newer, NavigableSet<Key> owned) {
-        this(entries, problems, newer, owned, Map.of());
+        this(entries, problems, newer, owned, Map.of(), Map.of(), Optional.empty());
     }
 
     public Ledger(NavigableMap<Key, Entry> entries, List<Problem> problems, boolean newer) {
@@ -116,6 +123,7 @@ public record Ledger(
         entries.values().forEach(entry -> names.add(entry.instance()));
         problems.forEach(problem -> names.add(problem.instance()));
         names.addAll(waiting.keySet());
+        names.addAll(histories.keySet());
         return names;
     }
 
@@ -125,11 +133,11 @@ public record Ledger(
     }
 
     public Ledger withEntries(NavigableMap<Key, Entry> replacement) {
-        return new Ledger(replacement, problems, newer, owned, waiting);
+        return new Ledger(replacement, problems, newer, owned, waiting, histories, lastCounted);
     }
 
     public Ledger withOwned(NavigableSet<Key> replacement) {
-        return new Ledger(entries, problems, newer, replacement, waiting);
+        return new Ledger(entries, problems, newer, replacement, waiting, histories, lastCounted);
     }
 
     /** Records the plan that an installation has put off, or that it has none. */
@@ -137,12 +145,51 @@ public record Ledger(
     public Ledger withWaiting(String instance, Optional<Waiting> plan) {
         Map<String, Waiting> all = new HashMap<>(waiting);
         plan.ifPresentOrElse(present -> all.put(instance, present), () -> all.remove(instance));
-        return newer ? this : new Ledger(entries, problems, false, owned, all);
+        return newer ? this : new Ledger(entries, problems, false, owned, all, histories, lastCounted);
     }
 
-    /** Replaces every installation's problems. It keeps as many as fit, and counts the rest. */
-    public Ledger withProblems(List<Problem> all) {
-        return new Ledger(entries, capped(all), newer, owned, waiting);
+    /**
+     * An installation's history. Earlier versions stored none. A Node on which one of those left a plan waiting, or keys and no
+     * problem, was in service.
+     */
+    public History history(String instance) {
+        History stored = histories.get(instance);
+        if (stored != null) {
+            return stored;
+        }
+        return History.blank(waiting.containsKey(instance)
+                || (entries.values().stream().anyMatch(entry -> belongsTo(instance, entry.instance()))
+                        && problems.stream().noneMatch(problem -> belongsTo(instance, problem.instance()))));
+    }
+
+    /** It stores nothing that {@link #history} would say anyway, so that an upgrade need not write to every Node. */
+    public Ledger withHistory(String instance, History history) {
+        if (newer || history.equals(history(instance))) {
+            return this;
+        }
+        Map<String, History> all = new HashMap<>(histories);
+        all.put(instance, history);
+        return new Ledger(entries, problems, false, owned, waiting, all, lastCounted);
+    }
+
+    /** Forgets an installation's past. The Node goes on counting against the budget only for another installation's change. */
+    public Ledger withoutHistory(String instance) {
+        Map<String, History> all = new HashMap<>(histories);
+        all.remove(instance);
+        Ledger rest = new Ledger(entries, problems, false, owned, waiting, all, Optional.empty());
+        return newer ? this : rest.withLastCounted(rest.lastCountedInHistories());
+    }
+
+    /** The time of the latest change for which any installation's history has the Node count against the budget. */
+    public Optional<Instant> lastCountedInHistories() {
+        return histories.values().stream()
+                .flatMap(history -> history.counted().stream())
+                .map(History.Counted::time)
+                .max(Comparator.naturalOrder());
+    }
+
+    public Ledger withLastCounted(Optional<Instant> time) {
+        return new Ledger(entries, problems, newer, owned, waiting, histories, time);
     }
 
     /** Replaces one installation's problems, and leaves the others' as they are. */
@@ -152,7 +199,7 @@ public record Ledger(
         capped(own).forEach(problem -> all.add(problem.withInstance(instance)));
         // Every installation must arrive at the same order, or they would take turns to rewrite the annotation.
         all.sort(Comparator.comparing(Problem::instance));
-        return new Ledger(entries, all, newer, owned, waiting);
+        return new Ledger(entries, all, newer, owned, waiting, histories, lastCounted);
     }
 
     private static List<Problem> capped(List<Problem> all) {

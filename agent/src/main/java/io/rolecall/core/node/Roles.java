@@ -10,6 +10,9 @@ public final class Roles {
     public static final String PREFIX = "node-role.kubernetes.io/";
     public static final String LEGACY_LABEL = "kubernetes.io/role";
 
+    /** What kubectl shows for a node that has no role. No role can have this name. */
+    public static final String NONE = "<none>";
+
     /** The characters that separate several roles in one piece of text. */
     public static final String SEPARATORS = ",;+";
 

@@ -1,17 +1,11 @@
 package io.rolecall.core.node;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-
-import io.rolecall.core.Internal;
-import io.rolecall.core.Text;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import io.rolecall.core.Digests;
 import java.time.Instant;
-import java.util.Comparator;
-import java.util.HexFormat;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Objects;
+import java.util.Optional;
 
 /**
  * The record, on a Node, of a plan that one installation has put off.
@@ -20,30 +14,39 @@ import java.util.stream.Stream;
  * @param changes the plan's changes, as far as the record has room for them
  * @param unlisted how many more it has
  * @param unlistedDigest stands for those, so that a plan that differs only there is still another plan
+ * @param identity empty in a record that a version with no change ids wrote
  */
-@Internal
-public record Waiting(Stage stage, Instant since, List<Change> changes, int unlisted, String unlistedDigest) {
+public record Waiting(
+        Stage stage,
+        Instant since,
+        List<Change> changes,
+        int unlisted,
+        String unlistedDigest,
+        Optional<Identity> identity) {
     /** The label by which the Nodes that {@code safety} has stopped are found and counted. */
     public static final Key.Label LABEL = new Key.Label("rolecall.io/waiting");
 
     /** The record shares the 256 KiB of a Node's annotations with the rest of the ledger. */
     private static final int MAX_LISTED_BYTES = 20 * 1024;
 
-    private static final int MAX_CAUSE = 150;
-    private static final int DIGEST_LENGTH = 32;
-
     /** What a plan is waiting for. */
-    @Internal
-    public enum Stage {
-        /** For the Node's turn under the controller's release limit. */
-        QUEUED,
-        /** For the end of {@code safety.wait}. */
-        WAITING,
-        /** For an approval, since too many Nodes were waiting at once. */
-        HELD;
+    public sealed interface Stage {}
 
-        public String id() {
-            return Text.lowerAscii(name());
+    /** The plan waits for the end of {@code safety.wait}. That time is only shown, and an earlier version's record lacks it. */
+    public record Timed(Optional<Instant> until) implements Stage {}
+
+    /** The plan waits for an approval. The reason is a clause for people. */
+    public record Held(String reason) implements Stage {}
+
+    /**
+     * What tells one plan from another. A record stands for as long as either part stays the same.
+     *
+     * @param changeId the name by which people approve the plan, on every Node that has the like of it
+     * @param revocation a digest of the part of the plan that the Node's kubelet cannot alter, or of the whole if that part disrupts nothing
+     */
+    public record Identity(String changeId, String revocation) {
+        public boolean matches(Identity other) {
+            return changeId.equals(other.changeId) || revocation.equals(other.revocation);
         }
     }
 
@@ -51,73 +54,52 @@ public record Waiting(Stage stage, Instant since, List<Change> changes, int unli
         changes = List.copyOf(changes);
     }
 
-    /** The disruptive changes come first, and among them the taints, so that they are the last to be left out. */
-    public static Waiting of(Stage stage, Instant since, List<Change> plan) {
-        List<Change> ordered = plan.stream()
-                .sorted(Comparator.comparing((Change change) -> !change.isDisruptive())
-                        .thenComparing(change -> change.key().asTaint().isEmpty())
-                        .thenComparing(Change::key))
-                .toList();
-        int listed = 0;
-        for (int bytes = 0; listed < ordered.size(); listed++) {
-            bytes += bytes(ordered.get(listed));
-            if (bytes > MAX_LISTED_BYTES) {
-                break;
-            }
-        }
-        List<Change> rest = ordered.subList(listed, ordered.size());
+    public static Waiting of(Stage stage, Instant since, List<Change> plan, Identity identity) {
+        ChangeExcerpt excerpt = ChangeExcerpt.of(plan, MAX_LISTED_BYTES);
         return new Waiting(
                 stage,
-                Instant.ofEpochSecond(since.getEpochSecond()),
-                ordered.subList(0, listed).stream().map(Waiting::shortened).toList(),
-                rest.size(),
-                rest.isEmpty() ? "" : digest(effects(rest)));
-    }
-
-    /** The rule and the cause can vary while the plan stays the same, so the most that they usually take stands for them. */
-    private static int bytes(Change change) {
-        return new Ledger.Entry("", change.after(), change.before()).bytes(change.key())
-                + Ledger.MAX_RULE_NAME
-                + MAX_CAUSE;
-    }
-
-    private static Change shortened(Change change) {
-        return change.because(Text.abbreviate(change.cause(), MAX_CAUSE), Change.Purpose.MEET_RULE);
+                since.truncatedTo(ChronoUnit.SECONDS),
+                excerpt.listed(),
+                excerpt.rest().size(),
+                excerpt.rest().isEmpty() ? "" : Digests.of(Change.effects(excerpt.rest())),
+                Optional.of(identity));
     }
 
     public Waiting at(Stage next) {
-        return new Waiting(next, since, changes, unlisted, unlistedDigest);
+        return new Waiting(next, since, changes, unlisted, unlistedDigest, identity);
     }
 
-    /** Whether it gives the Node the {@link #LABEL}. The release limit counts no Nodes, and needs none. */
-    public boolean needsLabel() {
-        return stage != Stage.QUEUED;
+    public Waiting identifiedAs(Identity known) {
+        return new Waiting(stage, since, changes, unlisted, unlistedDigest, Optional.of(known));
     }
 
-    /** Whether the other does the same to the Node, whichever rules ask for that and why. */
+    public boolean isHeld() {
+        return stage instanceof Held;
+    }
+
+    public Optional<String> changeId() {
+        return identity.map(Identity::changeId);
+    }
+
+    /** Whether the other record is of the same plan. If one has no identity, they are compared by what they do to the Node. */
     public boolean isSamePlanAs(Waiting other) {
-        return effects(changes).equals(effects(other.changes)) && unlistedDigest.equals(other.unlistedDigest);
+        if (identity.isPresent() && other.identity.isPresent()) {
+            return identity.get().matches(other.identity.get());
+        }
+        return Change.effects(changes).equals(Change.effects(other.changes))
+                && unlistedDigest.equals(other.unlistedDigest);
+    }
+
+    /** Whether a person who read this record has been told of the change, or has been told that there are more. */
+    public boolean mentions(Change change) {
+        return unlisted > 0
+                || changes.stream()
+                        .anyMatch(listed ->
+                                listed.key().equals(change.key()) && Objects.equals(listed.after(), change.after()));
     }
 
     /** The text that approves this plan on this Node. It fits no other plan, nor the same one when it comes up another time. */
     public String approval(String nodeName) {
-        return digest(String.join("\n", nodeName, since.toString(), unlistedDigest, effects(changes)));
-    }
-
-    /** Each value goes with its length, so that no two lists of changes give the same text. */
-    private static String effects(List<Change> changes) {
-        return changes.stream()
-                .flatMap(change -> Stream.of(change.key().listId(), change.before(), change.after()))
-                .map(part -> part == null ? "-" : part.length() + ":" + part)
-                .collect(joining());
-    }
-
-    private static String digest(String text) {
-        try {
-            byte[] digest = MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
-            return HexFormat.of().formatHex(digest).substring(0, DIGEST_LENGTH);
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every Java runtime has SHA-256", e);
-        }
+        return Digests.of(String.join("\n", nodeName, since.toString(), unlistedDigest, Change.effects(changes)));
     }
 }

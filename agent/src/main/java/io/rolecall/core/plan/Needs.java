@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Source;
+import io.rolecall.core.node.History;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
@@ -74,6 +75,7 @@ public final class Needs {
                     case Key.Label _ ->
                         labelsRead.contains(key.name())
                                 || key.equals(Waiting.LABEL)
+                                || key.equals(History.DISRUPTED_LABEL)
                                 || Roles.granted(key, "any").isPresent();
                     case Key.Annotation _ -> false;
                 };

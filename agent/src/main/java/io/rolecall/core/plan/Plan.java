@@ -69,16 +69,17 @@ public record Plan(
         return new Plan(otherChanges, withheld, otherLedger, problems, verdicts, wanted, unreleased, stillUnsettled);
     }
 
-    /** Whether it could harm pods, if the Node is in service. */
-    @Internal
-    public boolean isDisruptive() {
-        return changes.stream().anyMatch(Change::isDisruptive);
+    /** The changes that leave the Node other than it has been. A repair does not, and nor does lifting the gate. */
+    public List<Change> newChanges() {
+        return changes.stream()
+                .filter(change ->
+                        change.purpose() != Change.Purpose.REPAIR && change.purpose() != Change.Purpose.LIFT_GATE)
+                .toList();
     }
 
-    @Internal
-    public List<Change> changesBesidesRepairs() {
+    public List<Change> gateLifts() {
         return changes.stream()
-                .filter(change -> change.purpose() != Change.Purpose.REPAIR)
+                .filter(change -> change.purpose() == Change.Purpose.LIFT_GATE)
                 .toList();
     }
 

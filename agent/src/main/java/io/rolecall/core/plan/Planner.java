@@ -123,7 +123,7 @@ public final class Planner {
             plan.changes().forEach(change -> changes.add(change.because("rolecall cleanup was run", change.purpose())));
             problems.addAll(plan.problems());
             unreleased.addAll(plan.unreleased());
-            state = state.after(plan.changes(), plan.ledger());
+            state = state.after(plan.changes(), plan.ledger().withoutHistory(instance));
         }
         return new Plan(
                 List.copyOf(changes),

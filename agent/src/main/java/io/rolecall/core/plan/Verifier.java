@@ -1,5 +1,7 @@
 package io.rolecall.core.plan;
 
+import static java.util.stream.Collectors.toUnmodifiableSet;
+
 import io.rolecall.core.Internal;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
@@ -26,6 +28,9 @@ import java.util.function.BooleanSupplier;
 public record Verifier(Verify verify, Optional<Cloud> pinned) {
     @Internal
     public static final String NO_NAMES_YET = "the cloud does not show the names of the Node's instance yet";
+
+    public static final String NO_NETWORK_YET =
+            "the Nodes that the cloud has shown do not tell which network is this cluster's; if that lasts, say which machines are its own with verify.instances";
 
     private static final String UNBOUND = "the Node is not bound to an instance, since ";
 
@@ -76,10 +81,31 @@ public record Verifier(Verify verify, Optional<Cloud> pinned) {
         return needs;
     }
 
-    /** {@code candidates} has at least one instance, and several if they share the Node's name. */
-    public Binding bind(NodeState node, List<Instance> candidates) {
-        List<Binding> verdicts =
-                candidates.stream().map(instance -> check(node, instance)).toList();
+    /**
+     * The networks of those of the instances that have the Node's name, for the {@link NetworkVote}. There are none if
+     * {@code verify.instances} is given, since that then says which machines are the cluster's.
+     */
+    public Set<String> networksOf(NodeState node, List<Instance> candidates) {
+        return candidates.stream()
+                .filter(instance -> isHeldToNetwork(instance) && verify.names().accept(node.name(), instance.names()))
+                .map(Instance::network)
+                .collect(toUnmodifiableSet());
+    }
+
+    private boolean isHeldToNetwork(Instance instance) {
+        return verify.instances().isEmpty() && !instance.network().isEmpty();
+    }
+
+    /**
+     * Checks the Node's claim.
+     *
+     * @param candidates at least one instance, and several if they share the Node's name
+     * @param clusterNetwork the winner of the {@link NetworkVote}
+     */
+    public Binding bind(NodeState node, List<Instance> candidates, Optional<String> clusterNetwork) {
+        List<Binding> verdicts = candidates.stream()
+                .map(instance -> check(node, instance, clusterNetwork))
+                .toList();
         List<Binding> possible = verdicts.stream()
                 .filter(each -> each.state() != Binding.State.REFUSED)
                 .toList();
@@ -90,7 +116,7 @@ public record Verifier(Verify verify, Optional<Cloud> pinned) {
         return (possible.isEmpty() ? verdicts : possible).getFirst();
     }
 
-    private Binding check(NodeState node, Instance instance) {
+    private Binding check(NodeState node, Instance instance, Optional<String> clusterNetwork) {
         // With cloud none there is no instance, and so nothing that a Node could gain by lying.
         if (pinned.equals(Optional.of(Cloud.NONE))) {
             return new Binding(Binding.State.BOUND, instance.facts());
@@ -103,6 +129,12 @@ public record Verifier(Verify verify, Optional<Cloud> pinned) {
                     Verify.Names.HOST.accept(node.name(), instance.names())
                             ? "its name has another domain than the instance's; if your nodes are named so, set verify.names to host"
                             : "its name is not one that the cloud gives the instance that it claims to be (verify.names); its providerID may be forged");
+        }
+        if (isHeldToNetwork(instance) && !clusterNetwork.equals(Optional.of(instance.network()))) {
+            return clusterNetwork.isEmpty()
+                    ? unknown(NO_NETWORK_YET)
+                    : refused(
+                            "the instance that it claims to be is in another network than most of the Nodes, and may be another cluster's; if this cluster spans several networks, or resource groups on Azure, say which machines are its own with verify.instances");
         }
         Optional<String> doubt = Optional.empty();
         for (Condition condition : verify.instances()) {

@@ -2,7 +2,10 @@ package io.rolecall.core.rules;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rolecall.core.Spelling;
+import io.rolecall.core.Text;
 import io.rolecall.core.node.Effect;
+import io.rolecall.core.node.History;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.KeyKind;
 import io.rolecall.core.node.NodeState;
@@ -50,7 +53,8 @@ public record Permit(
     private static boolean isReserved(KeyKind kind, String name) {
         return kind.takesAnnotationSpace()
                 ? name.startsWith(Key.Annotation.RESERVED_PREFIX)
-                : kind == KeyKind.LABEL && name.equals(Waiting.LABEL.name());
+                : kind == KeyKind.LABEL
+                        && (name.equals(Waiting.LABEL.name()) || name.equals(History.DISRUPTED_LABEL.name()));
     }
 
     /** Why no node may have this key changed, if that is so. */
@@ -60,10 +64,23 @@ public record Permit(
                     key.kind() + " " + key.name() + " is under a prefix that Rolecall keeps for itself; use another");
         }
         if (!lists(key.type(), key.name())) {
-            return Optional.of(key.kind() + " " + key.name() + " is not permitted; add it to permit."
-                    + key.type().plural());
+            return Optional.of(key.kind() + " " + key.name() + " is not permitted; "
+                    + nearestListedRole(key)
+                            .map(role -> "did you mean the role " + Text.quote(role) + "? If not, ")
+                            .orElse("")
+                    + "add it to permit." + key.type().plural());
         }
         return key.asTaint().flatMap(taint -> refusal(taint.effect()));
+    }
+
+    /** Where the roles are listed by name, one that is not listed is more likely a wrong tag than a new role. */
+    private Optional<String> nearestListedRole(Key key) {
+        List<String> listed = listFor(key.type()).stream()
+                .filter(glob -> glob.isLiteral() && glob.pattern().startsWith(Roles.PREFIX))
+                .map(glob -> glob.pattern().substring(Roles.PREFIX.length()))
+                .toList();
+        return Roles.named(key, "")
+                .flatMap(role -> Spelling.among(listed).closest(role, Math.clamp(role.length() / 2, 1, 3)));
     }
 
     public Optional<String> refusal(Effect effect) {

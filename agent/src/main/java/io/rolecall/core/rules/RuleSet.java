@@ -21,7 +21,7 @@ public record RuleSet(
     }
 
     public RuleSet(List<Rule> rules, Permit permit, Gate gate, String roleValue, String instance) {
-        this(rules, permit, gate, roleValue, instance, Optional.empty());
+        this(rules, permit, gate, roleValue, instance, Optional.of(Safety.DEFAULT));
     }
 
     public RuleSet withRules(List<Rule> replacement) {

@@ -1,11 +1,11 @@
 package io.rolecall.core.safety;
 
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
-import io.rolecall.core.Internal;
+import io.rolecall.core.facts.Facts;
 import io.rolecall.core.node.Change;
 import io.rolecall.core.node.Key;
-import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Waiting;
 import io.rolecall.core.plan.Plan;
@@ -13,264 +13,276 @@ import io.rolecall.core.plan.Restraints;
 import io.rolecall.core.plan.Verdict;
 import io.rolecall.core.rules.Gate;
 import io.rolecall.core.rules.RuleSet;
+import io.rolecall.core.rules.Safety;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /**
  * Judges one Node's plan against {@code safety}.
  *
- * <p>A plan goes ahead only if its Node has carried the label {@code rolecall.io/waiting} for a whole wait, and at most
- * {@code maxNodes} Nodes carry it then. Of all the Nodes that go ahead within one wait, the first to count saw all the others'
- * labels. So there are at most {@code maxNodes} of them, with no lock and no shared object.
+ * <p>A disruptive plan goes ahead with no approval only if its Node carries the label {@code rolecall.io/waiting}, and at most
+ * {@code maxNodes} Nodes then carry that or {@code rolecall.io/disrupted}. The write that applies the plan swaps the first label for
+ * the second, which stays for {@code period}. So of all the Nodes that go ahead within one period, the last to count saw every
+ * other. There are at most {@code maxNodes} of them, with no lock and no shared object.
  */
-@Internal
 public final class SafetyCheck {
     /** Makes the plan for a Node as it is, or as it might be. */
-    @Internal
     public interface Planning {
         Plan plan(NodeState node, Restraints restraints);
     }
 
     private final RuleSet rules;
+    private final Safety safety;
     private final NodeState node;
     private final Restraints restraints;
     private final Instant now;
     private final Planning planning;
-    private final Optional<Waiting> recorded;
+    private final HistoryKeeper history;
+    private final PlanIdentifier identifier;
     private final Plan plan;
+    private final Postponement postponement;
 
-    /** Puts back what others have done to the keys that the recorded plan would change. */
-    private final List<Change> drift;
-
-    /** The changes that have to wait as a whole; empty if the plan is not disruptive. */
-    private final List<Change> pending;
-
-    /** Whether {@code safety} is on and the Node is not new. */
+    /** Whether {@code safety} is on and the Node is in service. */
     private final boolean guarded;
 
+    /** The changes that have to wait as a whole; empty if the plan need not wait. */
+    private final List<Change> changesThatWait;
+
+    /** The record of those changes, if they began to wait now. */
+    private final Optional<Waiting> newRecord;
+
+    /** The record that the Node has, whichever plan that is of. */
+    private final Optional<Waiting> storedRecord;
+
+    /** The record that the Node has, if it is of the present plan. */
+    private final Optional<Waiting> matchingRecord;
+
     /** {@code now} is the wall clock's time. */
-    public SafetyCheck(RuleSet rules, NodeState node, Restraints restraints, Instant now, Planning planning) {
+    public SafetyCheck(
+            RuleSet rules, Facts facts, NodeState node, Restraints restraints, Instant now, Planning planning) {
         this.rules = rules;
         this.node = node;
         this.restraints = restraints;
         this.now = now;
         this.planning = planning;
-        recorded = Optional.ofNullable(node.ledger().waiting().get(rules.instance()));
+        safety = rules.safety().orElse(Safety.DEFAULT);
+        history = new HistoryKeeper(rules, node, now);
+        identifier = new PlanIdentifier(rules, facts, node);
         plan = planning.plan(node, restraints);
-        guarded = guards(rules, node, now);
-        drift = guarded
-                ? recorded.filter(Waiting::needsLabel).map(this::driftFrom).orElse(List.of())
-                : List.of();
-        pending = guarded ? findPending() : List.of();
+        postponement = new Postponement(rules, node, restraints, planning, plan);
+        guarded = rules.safety().isPresent() && history.isInService();
+        Optional<Plan> whole = guarded ? postponement.find(this::mustWait) : Optional.empty();
+        changesThatWait = whole.map(Plan::newChanges).orElse(List.of());
+        newRecord = whole.map(each -> Waiting.of(timedFromNow(), now, each.newChanges(), identifier.identify(each)));
+        storedRecord = Optional.ofNullable(node.ledger().waiting().get(rules.instance()));
+        matchingRecord = storedRecord.filter(
+                record -> newRecord.filter(record::isSamePlanAs).isPresent());
     }
 
-    /** Whether a disruptive plan would have to wait on this Node. */
-    public static boolean guards(RuleSet rules, NodeState node, Instant now) {
-        return rules.safety()
-                .filter(safety -> !safety.isNew(node, rules.gate(), now))
-                .isPresent();
-    }
-
-    /** A pause takes hold only once the gate is lifted, so that freezing a fleet shuts no new node out. */
-    public static boolean isPaused(NodeState node, Gate gate) {
-        return node.instructions().pause().isPresent() && !gate.isOn(node);
+    /** A pause does not hold on a new Node until its gate is lifted, so that freezing a fleet shuts no new node out. */
+    public static boolean isPaused(NodeState node, Gate gate, String installation) {
+        return node.instructions().pause().isPresent()
+                && (!gate.isOn(node) || node.ledger().history(installation).inService());
     }
 
     /** The plan, as it is applied if nothing stops it. It gives the causes that were known when it began to wait. */
     public Plan plan() {
-        return recorded.filter(_ -> isRecorded(pending))
-                .map(this::withRecordedCauses)
-                .orElse(plan);
+        return withRecordedCauses(plan);
+    }
+
+    /** The id by which the plan can be approved; empty if it need not wait. */
+    public Optional<String> changeId() {
+        return matchingRecord.flatMap(Waiting::changeId).or(() -> newRecord.flatMap(Waiting::changeId));
+    }
+
+    /** Whether the plan is disruptive, and is spared the wait only because its Node is young. */
+    public boolean isSparedForYouth() {
+        return rules.safety().isPresent()
+                && changesThatWait.isEmpty()
+                && !rules.gate().isOn(node)
+                && new Disruption(node).isCausedByAny(plan.newChanges());
+    }
+
+    /** Whether a rule that the Node cannot do without has had no answer from the cloud, as after a restart during an outage. */
+    public boolean lacksAnswer() {
+        return plan.verdicts().stream()
+                .anyMatch(verdict -> verdict instanceof Verdict.Undecided undecided
+                        && undecided.holdsNode()
+                        && !undecided.missing().isEmpty());
+    }
+
+    /** The roles that another Node has to keep. A rule that removes a role's label by name means it to be on no node. */
+    public List<Census.RoleLabel> rolesTaken() {
+        return changesThatWait.stream()
+                .filter(change -> change.givesUpKey() || change.after() != null)
+                .flatMap(change -> Census.RoleLabel.takenBy(change).stream())
+                .toList();
     }
 
     /**
      * Decides what becomes of the plan now.
      *
-     * @param waitIsOver whether the Node has carried its present record and the label for a whole wait
-     * @param waitingNodes how many Nodes carry the label, if they have been counted since then
+     * @param refused the keys whose changes admission is refusing
      */
-    public Step next(boolean waitIsOver, OptionalInt waitingNodes) {
-        Step stay = recorded.filter(waiting -> waiting.stage() == Waiting.Stage.HELD)
-                        .isPresent()
-                ? Step.HOLD
-                : Step.WAIT;
+    public Step next(Evidence evidence, Set<Key> refused) {
+        if (isPaused(node, rules.gate(), rules.instance())) {
+            return new Step.Pause();
+        }
         if (isRecordInDoubt()) {
-            return stay;
+            return stay(storedRecord);
         }
-        if (pending.isEmpty()) {
-            return isApproved() && isRecorded(queueable()) ? Step.APPLY_APPROVED : Step.APPLY;
+        if (changesThatWait.isEmpty()) {
+            return new Step.Apply(Step.Grounds.AT_ONCE);
         }
-        if (!isRecorded(pending)) {
-            return Step.WAIT;
+        if (!canBeApplied(refused)) {
+            return stay(matchingRecord);
         }
-        if (!canBeApplied()) {
-            return stay;
+        if (history.isUndo(changesThatWait)) {
+            return new Step.Apply(Step.Grounds.AT_ONCE);
         }
-        if (isApproved()) {
-            return Step.APPLY_APPROVED;
+        if (approval().isPresent()) {
+            return evidence.tags() == Evidence.Tags.UNREADABLE
+                    ? stay(matchingRecord)
+                    : new Step.Apply(Step.Grounds.APPROVED);
         }
-        if (stay == Step.HOLD || !waitIsOver) {
-            return stay;
+        if (matchingRecord.isEmpty() || matchingRecord.get().isHeld() || !evidence.waitIsOver()) {
+            return stay(matchingRecord);
         }
-        int maxNodes = rules.safety().orElseThrow().maxNodes();
-        if (maxNodes > 0 && waitingNodes.isEmpty()) {
-            return Step.COUNT;
-        }
-        return waitingNodes.orElse(1) <= maxNodes && maxNodes > 0 ? Step.APPLY : Step.HOLD;
+        return afterTheWait(evidence);
     }
 
-    /** Whether the plan has releases that have to wait for the Node's turn under a release limit. */
-    public boolean needsTurn() {
-        // A gated node does not wait, or its gate would lift while it still had keys that no rule asks for.
-        // A disruptive plan is never split, so one that ends an eviction goes ahead whole.
-        return !rules.gate().isOn(node)
-                && !queueable().isEmpty()
-                && pending.stream().noneMatch(Change::endsEviction);
-    }
-
-    /** What to write while the Node waits for its turn under a release limit. */
-    public Plan untilItsTurn() {
-        if (!pending.isEmpty()) {
-            return meanwhile(Step.WAIT);
+    /** The census comes before the read, so that a mistake on 5,000 nodes costs the cloud's rate limit nothing. */
+    private Step afterTheWait(Evidence evidence) {
+        if (evidence.census().isEmpty() && safety.maxNodes() > 0) {
+            return new Step.TakeCensus();
         }
-        // Every key on record that no rule asks for is kept, and not only those that the whole plan releases,
-        // since a plan that keeps one of those may choose to release others.
-        Set<Key> unwanted = new HashSet<>(node.ledger().entries().keySet());
-        unwanted.removeAll(plan.wanted().claims().keySet());
-        unwanted.removeIf(rules.gate()::is);
-        queueable().forEach(change -> unwanted.add(change.key()));
-        plan.changes().stream().filter(Change::endsEviction).map(Change::key).forEach(unwanted::remove);
-        Plan rest = planning.plan(node, restraints.and(new Restraints(unwanted, List.of())));
-        return rest.withLedger(record(rest.ledger(), Waiting.Stage.QUEUED, queueable()));
-    }
-
-    /** What to write while the plan waits or is held: the record of it, and repairs that keep the Node as it was. */
-    public Plan meanwhile(Step step) {
-        List<Change> repairs = new ArrayList<>(drift);
-        repairs.removeIf(repair -> restraints.held().contains(repair.key()));
-        NodeState kept = node.after(drift, node.ledger());
-        Set<Key> stopped = new HashSet<>();
-        List<Change> more = pending;
-        Plan rest;
-        // Keeping one key can make a rule ask for another, which then has to be stopped too.
-        do {
-            more.forEach(change -> stopped.add(change.key()));
-            rest = planning.plan(kept, restraints.and(new Restraints(stopped, List.of())));
-            more = rest.changesBesidesRepairs();
-        } while (!more.isEmpty());
-        repairs.addAll(rest.changes());
-
-        Ledger ledger = isRecordInDoubt()
-                ? rest.ledger().withWaiting(rules.instance(), recorded)
-                : record(rest.ledger(), step == Step.HOLD ? Waiting.Stage.HELD : Waiting.Stage.WAITING, pending);
-        return rest.replacing(List.copyOf(repairs), ledger, plan.unsettled());
-    }
-
-    /** The plan that waits is made as if there were no drift and no passing restraint, so that neither makes it another plan. */
-    private List<Change> findPending() {
-        Plan wanted = drift.isEmpty() && restraints.held().isEmpty()
-                ? plan
-                : planning.plan(node.after(drift, node.ledger()), Restraints.NONE);
-        return Stream.of(wanted, plan)
-                .filter(Plan::isDisruptive)
-                .findFirst()
-                .map(Plan::changesBesidesRepairs)
-                .orElse(List.of());
-    }
-
-    private List<Change> driftFrom(Waiting waiting) {
-        List<Change> repairs = new ArrayList<>();
-        for (Change change : waiting.changes()) {
-            Key key = change.key();
-            Ledger.Entry entry = node.ledger().entries().get(key);
-            if (entry != null
-                    && entry.instance().equals(rules.instance())
-                    && entry.isInForce(change.before())
-                    && !entry.isInForce(node.get(key))
-                    && rules.permit()
-                            .refusal(key, entry.value(), node, rules.gate())
-                            .isEmpty()) {
-                repairs.add(new Change(
-                        key,
-                        node.get(key),
-                        entry.value(),
-                        entry.rule(),
-                        Change.REPAIR_OF_DRIFT + ", while a change waits",
-                        Change.Purpose.REPAIR));
-            }
+        Optional<String> objection = objection(evidence.census());
+        if (objection.isPresent()) {
+            return new Step.Hold(objection.get());
         }
-        return repairs;
+        return evidence.tags() == Evidence.Tags.READ_AFTER_END_OF_WAIT
+                ? new Step.Apply(Step.Grounds.WITHIN_BUDGET)
+                : new Step.ReadTags();
     }
 
-    /**
-     * Whether there is no telling if the recorded plan is still wanted, since what it rests on cannot be read. A restart during an
-     * outage of the cloud must not end a hold.
-     */
+    /** Why the plan is held at the end of its wait, if this is then the census. With none, only what holds in any cluster is known. */
+    public Optional<String> objection(Optional<Census> census) {
+        return safety.maxNodes() == 0
+                ? Optional.of("safety.maxNodes is 0")
+                : census.flatMap(taken -> taken.objection(node.name(), safety.maxNodes(), rolesTaken()));
+    }
+
+    /** The one write that carries out the step. */
+    public Plan write(Step step) {
+        return switch (step) {
+            case Step.Apply(Step.Grounds grounds) ->
+                history.record(grounds == Step.Grounds.APPROVED ? approvedPart() : plan(), grounds);
+            case Step.Pause _ -> plan.replacing(plan.gateLifts(), history.ledgerWhilePaused(), plan.unsettled());
+            case Step.Hold(String reason) -> meanwhile(record -> record.at(new Waiting.Held(reason)));
+            case Step.Wait _, Step.TakeCensus _, Step.ReadTags _ -> meanwhile(record -> record);
+        };
+    }
+
+    private Plan meanwhile(UnaryOperator<Waiting> staging) {
+        Optional<Waiting> record = isRecordInDoubt()
+                ? storedRecord
+                : matchingRecord.map(this::completed).or(() -> newRecord).map(staging);
+        Plan rest = postponement.meanwhile(changesThatWait);
+        return history.record(
+                rest.withLedger(rest.ledger().withWaiting(rules.instance(), record)), Step.Grounds.AT_ONCE);
+    }
+
+    /** Adds what the record of an earlier version lacks, and keeps what its approval rests on. */
+    private Waiting completed(Waiting record) {
+        if (record.identity().isPresent()) {
+            return record;
+        }
+        return record.identifiedAs(newRecord.flatMap(Waiting::identity).orElseThrow())
+                .at(record.isHeld() ? record.stage() : timedFromNow());
+    }
+
+    private Waiting.Stage timedFromNow() {
+        return new Waiting.Timed(Optional.of(now.plus(safety.waitTime()).truncatedTo(ChronoUnit.SECONDS)));
+    }
+
+    /** Tags can come late, so a young Node gains keys at once. A plan that also takes any from it waits as a whole. */
+    private boolean mustWait(List<Change> changes) {
+        if (changes.isEmpty()) {
+            return false;
+        }
+        return safety.isYoung(node, now)
+                ? changes.stream().anyMatch(Change::isLoss)
+                : new Disruption(node).isCausedByAny(changes);
+    }
+
+    private static Step stay(Optional<Waiting> record) {
+        return record.map(Waiting::stage).orElse(null) instanceof Waiting.Held(String reason)
+                ? new Step.Hold(reason)
+                : new Step.Wait();
+    }
+
+    private Optional<Approval> approval() {
+        return newRecord.flatMap(present -> Approval.find(safety, node, present, matchingRecord));
+    }
+
+    /** A disruptive change that the approval does not cover is left out, and then waits by itself. */
+    private Plan approvedPart() {
+        Predicate<Change> covered = approval().orElseThrow().covers();
+        Set<Key> uncovered = changesThatWait.stream()
+                .filter(covered.negate().and(new Disruption(node)::isCausedBy))
+                .map(Change::key)
+                .collect(toSet());
+        return uncovered.isEmpty()
+                ? plan()
+                : withRecordedCauses(planning.plan(node, restraints.and(new Restraints(uncovered, List.of()))));
+    }
+
+    /** Neither a restart during an outage of the cloud nor a kubelet's invalid label may end a wait or a hold. */
     private boolean isRecordInDoubt() {
         return guarded
-                && recorded.filter(Waiting::needsLabel)
-                        .filter(waiting -> plan.verdicts().stream()
-                                .anyMatch(verdict -> verdict instanceof Verdict.Undecided undecided
-                                        && !undecided.missing().isEmpty()
-                                        && (undecided.holdsNode()
-                                                || waiting.changes().stream()
-                                                        .anyMatch(change ->
-                                                                change.rule().equals(undecided.rule())))))
-                        .isPresent()
-                && !isRecorded(pending);
+                && matchingRecord.isEmpty()
+                && storedRecord
+                        .filter(record -> postponement.mayStillBeWanted(record, identifier::readsKubeletLabels))
+                        .isPresent();
     }
 
     /**
      * Whether a write now would do all that has waited, and nothing else. A refusal can stand in the way, and so can drift that has
-     * yet to be repaired. A newer version's record cannot be cleared, so nothing goes ahead under one.
+     * yet to be repaired, unless the kubelet could keep causing it. A newer version's record cannot be cleared, so nothing goes
+     * ahead under one.
      */
-    private boolean canBeApplied() {
+    private boolean canBeApplied(Set<Key> refused) {
+        List<Change> revocation = identifier.revocationIn(changesThatWait);
+        Map<Key, Optional<String>> possible = results(plan.newChanges());
         return !node.ledger().newer()
-                && plan.isDisruptive()
-                && results(plan.changesBesidesRepairs()).equals(results(pending));
+                && changesThatWait.stream().map(Change::key).noneMatch(refused::contains)
+                && (revocation.isEmpty()
+                        ? possible.equals(results(changesThatWait))
+                        : possible.entrySet().containsAll(results(revocation).entrySet()));
     }
 
     private static Map<Key, Optional<String>> results(List<Change> changes) {
         return changes.stream().collect(toMap(Change::key, change -> Optional.ofNullable(change.after())));
     }
 
-    private List<Change> queueable() {
-        return plan.changes().stream()
-                .filter(change -> change.givesUpKey() && !change.endsEviction())
-                .toList();
-    }
-
-    private boolean isRecorded(List<Change> changes) {
-        return recorded.filter(waiting -> waiting.needsLabel() == !pending.isEmpty()
-                        && waiting.isSamePlanAs(Waiting.of(waiting.stage(), now, changes)))
-                .isPresent();
-    }
-
-    private boolean isApproved() {
-        return recorded.filter(node::approves).isPresent();
-    }
-
-    private Ledger record(Ledger ledger, Waiting.Stage stage, List<Change> changes) {
-        Waiting waiting = isRecorded(changes) ? recorded.orElseThrow().at(stage) : Waiting.of(stage, now, changes);
-        return ledger.withWaiting(rules.instance(), Optional.of(waiting));
-    }
-
-    private Plan withRecordedCauses(Waiting waiting) {
+    private Plan withRecordedCauses(Plan original) {
+        if (matchingRecord.isEmpty()) {
+            return original;
+        }
         Map<Key, String> causes = new HashMap<>();
-        waiting.changes().forEach(change -> causes.put(change.key(), change.cause()));
-        List<Change> changes = plan.changes().stream()
+        matchingRecord.get().changes().forEach(change -> causes.put(change.key(), change.cause()));
+        List<Change> changes = original.changes().stream()
                 .map(change -> change.givesUpKey()
                         ? change.because(causes.getOrDefault(change.key(), change.cause()), change.purpose())
                         : change)
                 .toList();
-        return plan.replacing(changes, plan.ledger(), plan.unsettled());
+        return original.replacing(changes, original.ledger(), original.unsettled());
     }
 }

@@ -8,6 +8,8 @@ import io.rolecall.daemon.reconcile.FactSource;
 import io.rolecall.daemon.reconcile.ReconcileSettings;
 import io.rolecall.daemon.runtime.EventQueue;
 import io.rolecall.daemon.runtime.NodeSelection;
+import io.rolecall.kube.NodeDocument;
+import io.rolecall.preview.facts.Snapshot;
 import io.rolecall.support.Signal;
 import jakarta.inject.Singleton;
 
@@ -41,6 +43,16 @@ final class AgentBeans {
     /** Adds the policy check's problems to the facts, so that they are stored on the Node. */
     @Singleton
     FactSource facts(CloudPoller cloud, AdmissionPolicyCheck policyCheck, RuleSet rules) {
-        return node -> cloud.observe(node).with(policyCheck.problems(node.state(), rules));
+        return new FactSource() {
+            @Override
+            public Snapshot factsFor(NodeDocument node) {
+                return cloud.observe(node).with(policyCheck.problems(node.state(), rules));
+            }
+
+            @Override
+            public void readAgain(NodeDocument node) {
+                cloud.readAgain();
+            }
+        };
     }
 }

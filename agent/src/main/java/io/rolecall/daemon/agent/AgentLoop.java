@@ -1,6 +1,5 @@
 package io.rolecall.daemon.agent;
 
-import io.rolecall.core.node.Problem;
 import io.rolecall.daemon.AgentOptions;
 import io.rolecall.daemon.reconcile.AdmissionPolicyCheck;
 import io.rolecall.daemon.reconcile.NextPass;
@@ -98,7 +97,7 @@ final class AgentLoop {
     private void publish(NodeCondition condition) {
         done = condition.isDone();
         gauges.update(options.nodeName(), condition);
-        health.unwritable(condition.unrecorded().map(Problem::message));
+        health.unwritable(condition.unrecorded().map(_ -> NodeCondition.UNWRITABLE));
         condition.unsettled().ifPresentOrElse(health::notReady, health::ready);
     }
 }

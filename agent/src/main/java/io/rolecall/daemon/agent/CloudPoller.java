@@ -53,6 +53,9 @@ final class CloudPoller {
     private volatile FactSource.@Nullable Snapshot snapshot;
     private final AtomicBoolean refreshRequested = new AtomicBoolean();
 
+    /** Whether a plan waits for a fresh read. Unlike an operator's request, that comes at most once in a wait. */
+    private final AtomicBoolean freshReadRequested = new AtomicBoolean();
+
     // Only the cloud's thread uses these fields.
     private boolean tookOverEarlyRead;
     private @Nullable Collector collector;
@@ -104,6 +107,11 @@ final class CloudPoller {
         return new FactSource.Snapshot(cloud.isPresent() ? Facts.unread(cloud) : Clouds.undetected());
     }
 
+    void readAgain() {
+        freshReadRequested.set(true);
+        wake.raise();
+    }
+
     /** Most changes to a Node have no bearing on the cloud, and waking its thread would only slow their repair. */
     private boolean matters(NodeState before, NodeState after) {
         return !before.providerId().equals(after.providerId())
@@ -141,18 +149,31 @@ final class CloudPoller {
             nextRefreshAllowed = clock.instant().plus(BETWEEN_REFRESH_REQUESTS);
             from.expedite();
         }
+        boolean isAwaited = freshReadRequested.getAndSet(false);
+        if (isAwaited) {
+            from.expedite();
+        }
         Function<Facts, Set<Source>> needs =
                 facts -> seen == null ? Needs.beforeNode(rules, facts, nodeName) : Needs.of(rules, facts, seen);
         from.readDue(needs).forEach(attempt -> record(attempt, from.facts()));
         Set<Source> needed = needs.apply(from.facts());
         FactSource.Snapshot latest = new FactSource.Snapshot(
-                from.facts(), Restraints.NONE.and(from.staleness(needed)), from.longestInterval());
-        if (!latest.equals(snapshot)) {
-            snapshot = latest;
+                from.facts(), Restraints.NONE.and(from.staleness(needed)), from.freshness(needed), false);
+        FactSource.Snapshot earlier = snapshot;
+        snapshot = latest;
+        // At rest, a read that tells nothing new is no reason for a pass.
+        if (isAwaited || earlier == null || differInMoreThanAge(earlier, latest)) {
             wakeReconciler.raise();
         }
+
         Instant due = from.nextDue(needed).orElse(Instant.MAX);
         return refreshRequested.get() && nextRefreshAllowed.isBefore(due) ? nextRefreshAllowed : due;
+    }
+
+    private static boolean differInMoreThanAge(FactSource.Snapshot one, FactSource.Snapshot other) {
+        return !one.facts().equals(other.facts())
+                || !one.restraints().equals(other.restraints())
+                || one.freshness().failing() != other.freshness().failing();
     }
 
     private void record(Collector.Attempt attempt, Facts facts) {

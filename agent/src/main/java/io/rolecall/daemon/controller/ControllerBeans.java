@@ -32,7 +32,7 @@ final class ControllerBeans {
                 WAITING_EVENTS, () -> metrics.value(Metric.QUEUED, "").get() > 0);
     }
 
-    /** The reader and the release window outlast a term, so that losing the Lease for a moment resets neither. */
+    /** The reader outlasts a term, so that losing the Lease for a moment does not reset it. */
     @Singleton
     FleetWork.Parts termParts(
             ControllerOptions options,
@@ -40,8 +40,7 @@ final class ControllerBeans {
             Clouds clouds,
             WatchedNodes fleet,
             Instruments instruments) {
-        ReconcileSettings settings = new ReconcileSettings(
-                reading.rules(), options.dryRun(), new ReleaseWindow(options.releaseLimit(), fleet::size));
+        ReconcileSettings settings = new ReconcileSettings(reading.rules(), options.dryRun());
         return new FleetWork.Parts(
                 settings, reading, clouds.openBatchReader(), fleet, options.concurrency(), instruments);
     }

@@ -15,17 +15,24 @@ import io.rolecall.kube.NodeDocument;
 import io.rolecall.preview.facts.Snapshot;
 import io.rolecall.support.Signal;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The controller's {@link FactSource}: what a {@link FleetCollector} knows of each Node. It has no thread, and makes no call itself. */
 final class FleetFacts implements FactSource {
+    private static final Logger LOG = LoggerFactory.getLogger(FleetFacts.class);
+
     private final FleetCollector.Settings reading;
     private final BatchReader reader;
     private final FleetCollector collector;
     private final Predicate<String> isNew;
     private final RefreshRequests requests = new RefreshRequests();
     private final CloudReadLog reads;
+    private final Set<String> assumptionsLogged = ConcurrentHashMap.newKeySet();
 
     /** Raised when a call may have become due. */
     final Signal callsChanged = new Signal();
@@ -61,9 +68,15 @@ final class FleetFacts implements FactSource {
         return new Snapshot(
                         known.binding().facts(),
                         known.binding().restraints(rules.gate(), node.state()),
-                        reading.refresh(),
+                        known.freshness(),
                         known.inOutage())
                 .with(known.problems());
+    }
+
+    @Override
+    public void readAgain(NodeDocument node) {
+        collector.expedite(node.name());
+        callsChanged.raise();
     }
 
     void forget(String name) {
@@ -83,6 +96,10 @@ final class FleetFacts implements FactSource {
 
     /** Gives the names of the Nodes whose facts have changed. */
     List<String> finish(FleetCollector.Call call, List<Lookup> lookups) {
+        lookups.stream()
+                .flatMap(lookup -> lookup.assumption().stream())
+                .filter(assumptionsLogged::add)
+                .forEach(text -> LOG.warn("{}", text));
         // One call gives a machine's metadata and its tags together, and is counted under the tags.
         if (tookRequest(call, lookups)) {
             reads.record(

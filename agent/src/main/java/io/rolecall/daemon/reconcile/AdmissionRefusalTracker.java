@@ -49,9 +49,7 @@ final class AdmissionRefusalTracker {
         findings.keys().forEach((key, refusal) -> refusedKeys.put(key, steadied(refusedKeys.get(key), refusal)));
         refusedListing = listing.isPresent() ? listing : refusedListing;
 
-        untried = refusedWhole.filter(Refusal::isForLackOfRoom).isPresent()
-                ? EnumSet.allOf(LastResort.class)
-                : EnumSet.of(LastResort.LIFT_GATE);
+        untried = isOutOfRoom() ? EnumSet.allOf(LastResort.class) : EnumSet.of(LastResort.LIFT_GATE);
         Backoff backoff = refusedWhole.isPresent() ? FOR_WHOLE_PATCH : gated ? WHILE_GATED : BACKOFF;
         retryAt = Optional.of(now.plus(backoff.delay(++refusalsInARow, random)));
     }
@@ -80,6 +78,11 @@ final class AdmissionRefusalTracker {
     /** The problem, for as long as the whole patch is not worth sending again. */
     Optional<Problem> wholePatchRefusal() {
         return refusedWhole.filter(_ -> isBackingOff()).map(Refusal::problem);
+    }
+
+    /** Whether the last whole patch was refused because the Node is too full for it. */
+    boolean isOutOfRoom() {
+        return refusedWhole.filter(Refusal::isForLackOfRoom).isPresent();
     }
 
     /** Each is tried once for each time that the whole patch is refused. */

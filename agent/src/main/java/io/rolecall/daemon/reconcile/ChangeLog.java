@@ -6,6 +6,7 @@ import io.rolecall.core.Text;
 import io.rolecall.core.node.Change;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Waiting;
+import io.rolecall.core.plan.Plan;
 import io.rolecall.daemon.Metric;
 import io.rolecall.daemon.runtime.Metrics;
 import java.util.HashSet;
@@ -37,26 +38,36 @@ final class ChangeLog {
         return stored;
     }
 
-    /** Says so when a write has begun a wait or a hold, or has ended one without the changes that it was for. */
-    static void waiting(@Nullable Waiting before, @Nullable Waiting after, List<Change> written) {
-        if (after != null && !after.equals(before)) {
-            String plan = after.changes().stream()
-                    .limit(MAX_NAMED)
-                    .map(Change::explained)
-                    .collect(joining("; "));
-            switch (after.stage()) {
-                case QUEUED -> LOG.info("waiting for a turn under --release-limit to {}", plan);
-                case WAITING -> LOG.info("waiting, as safety asks, to {}", plan);
-                case HELD ->
-                    LOG.warn(
-                            "more Nodes are waiting than safety.maxNodes allows, so this is held until it is corrected or rolecall approve is run: {}",
-                            plan);
-            }
-        } else if (before != null
-                && after == null
-                && written.stream().allMatch(change -> change.purpose() == Change.Purpose.REPAIR)) {
+    /** Says so when a write has begun a wait, or has ended one without the changes that it was for. */
+    static void waiting(@Nullable Waiting before, @Nullable Waiting after, Plan written) {
+        if (after != null && !after.isHeld() && !after.equals(before)) {
+            LOG.info(
+                    "change {} is waiting, as safety asks, to {}",
+                    after.changeId().orElse(""),
+                    describe(after));
+        } else if (before != null && after == null && written.newChanges().isEmpty()) {
             LOG.info("the change that was waiting is no longer wanted");
         }
+    }
+
+    /** Logs a hold that has just begun, and gives the same text for its Event. */
+    static String held(Waiting plan, Waiting.Held held) {
+        String id = plan.changeId().orElse("");
+        String message = "change " + id + " is held, since " + held.reason()
+                + "; correct the tags or rules, or run: rolecall approve " + id + ". It would " + describe(plan);
+        LOG.warn("{}", message);
+        return message;
+    }
+
+    /** Logs that an approved plan has gone ahead, and gives the same text for its Event. */
+    static String approved(String changeId) {
+        String message = "change " + changeId + " was approved, and has gone ahead";
+        LOG.info("{}", message);
+        return message;
+    }
+
+    private static String describe(Waiting plan) {
+        return plan.changes().stream().limit(MAX_NAMED).map(Change::explained).collect(joining("; "));
     }
 
     static void pause(Optional<String> reason) {

@@ -5,21 +5,23 @@ import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Waiting;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.safety.SafetyCheck;
+import java.util.Optional;
 
 /** Why Rolecall is deliberately not changing a Node. */
 @Internal
 public enum Delay {
     NONE,
-    /** Its plan waits, for the end of {@code safety.wait} or for its turn under the release limit. */
+    /** Its plan waits for the end of {@code safety.wait}, and then for fresh tags. */
     WAITING,
     HELD,
     PAUSED;
 
-    static Delay of(NodeState node, RuleSet rules) {
-        Waiting plan = node.ledger().waiting().get(rules.instance());
-        if (SafetyCheck.isPaused(node, rules.gate())) {
+    /** {@code unstored} is the record of a wait for which the Node has no room. */
+    static Delay of(NodeState node, RuleSet rules, Optional<Waiting> unstored) {
+        if (SafetyCheck.isPaused(node, rules.gate(), rules.instance())) {
             return PAUSED;
         }
-        return plan == null ? NONE : plan.stage() == Waiting.Stage.HELD ? HELD : WAITING;
+        Waiting plan = unstored.orElse(node.ledger().waiting().get(rules.instance()));
+        return plan == null ? NONE : plan.isHeld() ? HELD : WAITING;
     }
 }

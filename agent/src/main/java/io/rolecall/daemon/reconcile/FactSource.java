@@ -2,10 +2,10 @@ package io.rolecall.daemon.reconcile;
 
 import io.rolecall.core.Internal;
 import io.rolecall.core.facts.Facts;
+import io.rolecall.core.facts.Freshness;
 import io.rolecall.core.node.Problem;
 import io.rolecall.core.plan.Restraints;
 import io.rolecall.kube.NodeDocument;
-import java.time.Duration;
 import java.util.List;
 
 /** Where the {@link NodeReconciler} gets the facts about a Node's machine. */
@@ -17,26 +17,24 @@ public interface FactSource {
      */
     Snapshot factsFor(NodeDocument node);
 
+    /** Has the Node's facts read again soon, and the Node reconciled once they have been, even if they are the same. It never blocks. */
+    void readAgain(NodeDocument node);
+
     /**
      * The facts about one Node.
      *
      * @param restraints what the plan has to respect. They include the problems to record beside those that it finds itself,
      *     such as an answer that has gone stale.
-     * @param refresh the longest interval at which any of the facts is read again
      * @param sharedOutage whether the facts are missing or stale for a cause that many Nodes share and that is reported once for
      *     them all. It is then neither stored on this Node nor logged for it.
      */
-    record Snapshot(Facts facts, Restraints restraints, Duration refresh, boolean sharedOutage) {
-        public Snapshot(Facts facts, Restraints restraints, Duration refresh) {
-            this(facts, restraints, refresh, false);
-        }
-
+    record Snapshot(Facts facts, Restraints restraints, Freshness freshness, boolean sharedOutage) {
         public Snapshot(Facts facts) {
-            this(facts, Restraints.NONE, Duration.ZERO);
+            this(facts, Restraints.NONE, Freshness.TIMELESS, false);
         }
 
         public Snapshot with(List<Problem> more) {
-            return new Snapshot(facts, restraints.and(more), refresh, sharedOutage);
+            return new Snapshot(facts, restraints.and(more), freshness, sharedOutage);
         }
     }
 }

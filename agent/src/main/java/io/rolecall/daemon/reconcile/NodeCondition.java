@@ -8,33 +8,45 @@ import java.util.Set;
 /**
  * How a Node stands after a pass, for the probes and the metrics.
  *
- * @param unsettled why the Node cannot be given what the rules ask for; empty if it has that, or if only a {@code delay} is in the way
+ * @param unsettled why the Node cannot be given what the rules ask for; empty if it has that, or if only a {@code delay} is in the way.
+ *     The readiness probe gives it to anyone, so it never quotes a tag.
  * @param unrecorded a problem that the Node's own record does not show, so that {@code status} has to learn of it in another way
- * @param disrupted whether Rolecall has lately made a disruptive change to it that nobody approved
  */
 @Internal
-public record NodeCondition(
-        Optional<String> unsettled,
-        Optional<Problem> unrecorded,
-        boolean gated,
-        Delay delay,
-        boolean disrupted,
-        PlanCounts plan) {
+public record NodeCondition(Optional<String> unsettled, Optional<Problem> unrecorded, Observed node, PlanCounts plan) {
+
+    /** The cause is left out, since a refusal may quote a label whose value came from a tag. */
+    public static final String UNWRITABLE = "the Node cannot be patched; the log says why";
+
     static final NodeCondition UNKNOWN = new NodeCondition(
-            Optional.of("starting"), Optional.empty(), false, Delay.NONE, false, new PlanCounts(0, 0, 0, 0, Set.of()));
+            Optional.of("starting"),
+            Optional.empty(),
+            new Observed(false, Delay.NONE, false, Optional.empty()),
+            new PlanCounts(0, 0, 0, 0, Set.of()));
+
+    /**
+     * What the Node itself shows, which is known even before there is a plan.
+     *
+     * @param disrupted whether Rolecall has lately made a disruptive change to it that nobody approved
+     * @param roles empty until the Node has been read
+     */
+    public record Observed(boolean gated, Delay delay, boolean disrupted, Optional<Set<String>> roles) {}
 
     /** What the Node's last plan came to. */
-    @Internal
     public record PlanCounts(
             int problems, long undecidedRules, int withheldChanges, int dryRunChanges, Set<String> firedRules) {}
 
-    /** Whether there is nothing more to do: the Node has what the rules ask for, or is paused. */
-    public boolean isDone() {
-        return unsettled.isEmpty() && (delay == Delay.NONE || delay == Delay.PAUSED);
+    public Delay delay() {
+        return node.delay();
     }
 
-    NodeCondition because(String reason) {
-        return new NodeCondition(Optional.of(reason), unrecorded, gated, delay, disrupted, plan);
+    /** Whether there is nothing more to do: the Node has what the rules ask for, or is paused. */
+    public boolean isDone() {
+        return unsettled.isEmpty() && (delay() == Delay.NONE || delay() == Delay.PAUSED);
+    }
+
+    NodeCondition because(String reason, Observed latest) {
+        return new NodeCondition(Optional.of(reason), unrecorded, latest, plan);
     }
 
     /** The pass could not be finished, which counts as a problem until one is. */
@@ -45,10 +57,6 @@ public record NodeCondition(
                 plan.withheldChanges,
                 plan.dryRunChanges,
                 plan.firedRules);
-        return new NodeCondition(Optional.of(problem.message()), Optional.of(problem), gated, delay, disrupted, counts);
-    }
-
-    NodeCondition with(boolean isGated, Delay itsDelay) {
-        return new NodeCondition(unsettled, unrecorded, isGated, itsDelay, disrupted, plan);
+        return new NodeCondition(Optional.of(UNWRITABLE), Optional.of(problem), node, counts);
     }
 }

@@ -2,6 +2,7 @@ package io.rolecall.daemon.reconcile;
 
 import io.rolecall.core.Internal;
 import io.rolecall.core.node.Problem;
+import io.rolecall.core.node.Roles;
 import io.rolecall.daemon.Metric;
 import io.rolecall.daemon.runtime.Metrics;
 import java.util.Collection;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class NodeGauges {
     private static final Map<Metric, ToLongFunction<NodeCondition>> SUMS = Map.of(
             Metric.GATED,
-            condition -> condition.gated() ? 1 : 0,
+            condition -> condition.node().gated() ? 1 : 0,
             Metric.PROBLEMS,
             condition -> condition.plan().problems(),
             Metric.UNDECIDED,
@@ -34,7 +35,7 @@ public final class NodeGauges {
             Metric.PAUSED,
             condition -> condition.delay() == Delay.PAUSED ? 1 : 0,
             Metric.DISRUPTED,
-            condition -> condition.disrupted() ? 1 : 0,
+            condition -> condition.node().disrupted() ? 1 : 0,
             Metric.UNSETTLED,
             condition -> condition.isDone() ? 0 : 1);
 
@@ -71,7 +72,7 @@ public final class NodeGauges {
     /** Puts the sums and these other gauges back to zero for good, since a thread that is stopping may still report. */
     public synchronized void close(Metric... others) {
         closed = true;
-        Stream.of(SUMS.keySet(), List.of(others), List.of(Metric.RULE_NODES))
+        Stream.of(SUMS.keySet(), List.of(others), List.of(Metric.RULE_NODES, Metric.ROLE_NODES))
                 .flatMap(Collection::stream)
                 .forEach(metrics::reset);
     }
@@ -82,18 +83,30 @@ public final class NodeGauges {
             SUMS.forEach((metric, measure) -> metrics.value(metric, "")
                     .addAndGet((latest == null ? 0 : measure.applyAsLong(latest))
                             - (earlier == null ? 0 : measure.applyAsLong(earlier))));
-            Set<String> before = earlier == null ? Set.of() : earlier.plan().firedRules();
-            Set<String> after = latest == null ? Set.of() : latest.plan().firedRules();
-            if (!before.equals(after)) {
-                count(after, before, 1);
-                count(before, after, -1);
-            }
+            move(Metric.RULE_NODES, firedRules(earlier), firedRules(latest));
+            move(Metric.ROLE_NODES, roles(earlier), roles(latest));
         }
     }
 
-    private void count(Set<String> rules, Set<String> except, int step) {
-        rules.stream()
-                .filter(rule -> !except.contains(rule))
-                .forEach(rule -> metrics.value(Metric.RULE_NODES, rule).addAndGet(step));
+    private static Set<String> firedRules(@Nullable NodeCondition condition) {
+        return condition == null ? Set.of() : condition.plan().firedRules();
+    }
+
+    private static Set<String> roles(@Nullable NodeCondition condition) {
+        return condition == null
+                ? Set.of()
+                : condition
+                        .node()
+                        .roles()
+                        .map(roles -> roles.isEmpty() ? Set.of(Roles.NONE) : roles)
+                        .orElse(Set.of());
+    }
+
+    /** Counts one Node under other values of a gauge's label than before. */
+    private void move(Metric metric, Set<String> before, Set<String> after) {
+        if (!before.equals(after)) {
+            after.stream().filter(label -> !before.contains(label)).forEach(label -> metrics.add(metric, label, 1));
+            before.stream().filter(label -> !after.contains(label)).forEach(label -> metrics.add(metric, label, -1));
+        }
     }
 }

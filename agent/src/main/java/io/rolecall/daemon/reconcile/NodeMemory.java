@@ -57,9 +57,6 @@ public final class NodeMemory {
 
         Optional<LastRight> lastRight = Optional.empty();
 
-        /** Until this time on the steady clock, the Node counts as disrupted. */
-        Instant disruptedUntil = Instant.MIN;
-
         /** The facts of the last plan; null before the first. */
         @Nullable
         Facts planned;

@@ -5,6 +5,7 @@ import io.rolecall.core.node.Problem;
 import io.rolecall.daemon.runtime.Metrics;
 import io.rolecall.daemon.runtime.NodeStore;
 import io.rolecall.kube.ApiException;
+import io.rolecall.kube.EventReason;
 import io.rolecall.kube.NodeDocument;
 import io.rolecall.support.Backoff;
 import io.rolecall.support.Clocks;
@@ -96,7 +97,7 @@ public record NodeReconciler(
 
     void warn(NodeDocument node, String message) {
         if (!settings.dryRun()) {
-            nodes.warn(node, message);
+            nodes.report(node, EventReason.PROBLEM, message);
         }
     }
 }

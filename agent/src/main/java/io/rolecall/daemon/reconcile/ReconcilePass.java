@@ -1,19 +1,20 @@
 package io.rolecall.daemon.reconcile;
 
+import io.rolecall.core.Text;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.node.Change;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Problem;
-import io.rolecall.core.node.Waiting;
 import io.rolecall.core.plan.LastRight;
 import io.rolecall.core.plan.Needs;
 import io.rolecall.core.plan.Plan;
 import io.rolecall.core.plan.Planner;
 import io.rolecall.core.plan.Restraints;
+import io.rolecall.core.plan.Verdict;
 import io.rolecall.core.rules.RuleSet;
-import io.rolecall.core.rules.Safety;
+import io.rolecall.core.safety.HistoryKeeper;
 import io.rolecall.core.safety.SafetyCheck;
 import io.rolecall.kube.ApiException;
 import io.rolecall.kube.NodeDocument;
@@ -21,15 +22,12 @@ import io.rolecall.kube.NodePatch;
 import io.rolecall.kube.Outcome;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** One pass over one copy of a Node: plan, write if need be, and say how it went. */
 final class ReconcilePass {
@@ -56,6 +54,11 @@ final class ReconcilePass {
     /** The time on the steady clock. */
     private final Instant now;
 
+    /** The time on the wall clock. */
+    private final Instant wallTime;
+
+    private final HistoryKeeper history;
+
     /** The Node's creation time plus its age. The gate's deadline is compared with this. */
     private final Instant clusterTime;
 
@@ -69,26 +72,31 @@ final class ReconcilePass {
         this.node = node;
         snapshot = reconciler.facts().factsFor(node);
         now = reconciler.clocks().steady().instant();
+        wallTime = reconciler.clocks().wall().instant();
+        history = new HistoryKeeper(rules, node.state(), wallTime);
         registration = memory.registrationOf(node);
         clusterTime = node.state().created().plus(memory.age.since(node.state().created()));
     }
 
     NextPass run() throws ApiException {
-        boolean paused = SafetyCheck.isPaused(node.state(), rules.gate());
+        boolean paused = SafetyCheck.isPaused(node.state(), rules.gate(), rules.instance());
         if (paused != (memory.condition().delay() == Delay.PAUSED)) {
             ChangeLog.pause(node.state().instructions().pause().filter(_ -> paused));
         }
-        if (paused) {
+        if (paused
+                && !isGated()
+                && history.ledgerWhilePaused().equals(node.state().ledger())) {
             return leaveAlone();
         }
         if (awaitsFirstAnswer()) {
             updateCondition("waiting for the cloud's first answer");
-            return new NextPass.OnChange(Optional.empty());
+            return new NextPass.OnChange(endOfDisruption());
         }
         registration.planned = snapshot.facts();
         registration.plannedProviderId = node.state().providerId();
-        PlanTiming.Choice choice = choose();
-        Plan plan = snapshot.sharedOutage() ? leavingOutageUnrecorded(choice.plan()) : choice.plan();
+        SafetyPass safety = new SafetyPass(reconciler, node, registration, snapshot, restraints(), this::plan);
+        Plan plan = snapshot.sharedOutage() ? leavingOutageUnrecorded(safety.choose()) : safety.choose();
+
         Optional<NodePatch> patch = NodePatch.of(node, plan)
                 .filter(_ -> !plan.changes().isEmpty() || !registration.fights.delaysState(now));
         Optional<Problem> refusedWhole = patch.flatMap(_ -> registration.refusals.wholePatchRefusal());
@@ -99,8 +107,8 @@ final class ReconcilePass {
         } else if (patch.isEmpty()) {
             registration.refusals.nothingLeftToWrite();
         } else if (refusedWhole.isEmpty()) {
-            return write(plan, patch.get(), choice.approved());
-        } else if (tryLastResort(plan, choice.approved())) {
+            return write(plan, patch.get(), safety);
+        } else if (tryLastResort(plan, safety)) {
             return new NextPass.AtOnce();
         }
         registration.conflictsInARow = 0;
@@ -111,7 +119,8 @@ final class ReconcilePass {
         }
         report(plan, refusedWhole);
         return new NextPass.OnChange(registration.fights.nextChange(now))
-                .orAt(choice.askAgainAt())
+                .orAt(safety.endOfWait())
+                .orAt(history.countsUntil().map(this::onSteadyClock))
                 .orAt(endOfDisruption())
                 .orAt(gateDeadline());
     }
@@ -119,27 +128,13 @@ final class ReconcilePass {
     /** Nothing is written, not even a problem. A wait starts again afterwards, since other nodes may have been paused too. */
     private NextPass leaveAlone() {
         registration.waitClock.observe(Optional.empty(), now);
+        registration.waitClock.unstored = Optional.empty();
         memory.retryRefused();
         registration.conflictsInARow = 0;
         NodeCondition.PlanCounts counts = new NodeCondition.PlanCounts(
                 0, 0, 0, 0, plan(node.state(), Restraints.NONE).firedRules());
-        memory.updateCondition(_ -> new NodeCondition(
-                Optional.empty(),
-                Optional.empty(),
-                false,
-                Delay.PAUSED,
-                endOfDisruption().isPresent(),
-                counts));
+        memory.updateCondition(_ -> new NodeCondition(Optional.empty(), Optional.empty(), observed(), counts));
         return new NextPass.OnChange(endOfDisruption());
-    }
-
-    private PlanTiming.Choice choose() {
-        SafetyCheck check = new SafetyCheck(
-                rules, node.state(), restraints(), reconciler.clocks().wall().instant(), this::plan);
-        return dryRun
-                ? new PlanTiming.Choice(check.plan(), false, Optional.empty())
-                : new PlanTiming(reconciler, node, registration.waitClock, snapshot.refresh(), now)
-                        .choose(check, registration.refusals.wholePatchRefusal().isEmpty());
     }
 
     /**
@@ -160,12 +155,17 @@ final class ReconcilePass {
     private Plan leavingOutageUnrecorded(Plan plan) {
         Ledger stored = node.state().ledger();
         Ledger wanted = plan.ledger();
-        Map<String, Waiting> waiting = new HashMap<>(wanted.waiting());
-        Optional.ofNullable(waiting(node))
-                .filter(queued -> !queued.needsLabel() && plan.undecided() > 0)
-                .ifPresent(queued -> waiting.putIfAbsent(rules.instance(), queued));
-        return plan.withLedger(
-                new Ledger(wanted.entries(), stored.problems(), wanted.newer(), wanted.owned(), waiting));
+        boolean needsHistory = !plan.changes().isEmpty()
+                || node.state().instructions().pause().isPresent()
+                || !wanted.lastCounted().equals(stored.lastCounted());
+        return plan.withLedger(new Ledger(
+                wanted.entries(),
+                stored.problems(),
+                wanted.newer(),
+                wanted.owned(),
+                wanted.waiting(),
+                (needsHistory ? wanted : stored).histories(),
+                wanted.lastCounted()));
     }
 
     private Restraints restraints() {
@@ -180,12 +180,12 @@ final class ReconcilePass {
         return Planner.plan(rules, snapshot.facts(), state, clusterTime, restraints, registration.lastRight);
     }
 
-    private NextPass write(Plan plan, NodePatch patch, boolean approved) throws ApiException {
+    private NextPass write(Plan plan, NodePatch patch, SafetyPass safety) throws ApiException {
         if (!registration.alwaysConflicts()) {
             updateCondition("the Node is being patched");
         }
         switch (sender.send(patch, plan.changes())) {
-            case Outcome.Applied applied -> noteWrite(plan, applied.node(), approved);
+            case Outcome.Applied applied -> noteWrite(plan, applied.node(), safety);
             case Outcome.Denied denial -> investigate(plan, denial);
             case Outcome.Conflict _ -> {
                 if (registration.alwaysConflicts()) {
@@ -197,28 +197,20 @@ final class ReconcilePass {
         return new NextPass.AtOnce();
     }
 
-    private void noteWrite(Plan plan, NodeDocument written, boolean approved) {
+    private void noteWrite(Plan plan, NodeDocument written, SafetyPass safety) {
         registration.fights.applied(plan, node, written, now);
-        ChangeLog.waiting(waiting(node), waiting(written), plan.changes());
-        if (plan.isDisruptive() && !approved && wasInService()) {
-            registration.disruptedUntil = now.plus(COUNTS_AS_DISRUPTED);
-        }
+        safety.announce(plan, written);
     }
 
-    private @Nullable Waiting waiting(NodeDocument copy) {
-        return copy.state().ledger().waiting().get(rules.instance());
-    }
-
-    /** The first taints of a node that has just joined disrupt nothing, whether or not it has a gate. */
-    private boolean wasInService() {
-        return !isGated()
-                && (registration.lastRight.isPresent()
-                        || !node.state().ledger().entries().isEmpty()
-                        || !Safety.DEFAULT.isNew(node.state(), rules.gate(), clusterTime));
-    }
-
+    /** When the Node stops counting as disrupted, if it counts now. The time is on its record, and so outlasts a restart. */
     private Optional<Instant> endOfDisruption() {
-        return Optional.of(registration.disruptedUntil).filter(now::isBefore);
+        return history.lastDisruption()
+                .map(time -> onSteadyClock(time.plus(COUNTS_AS_DISRUPTED)))
+                .filter(now::isBefore);
+    }
+
+    private Instant onSteadyClock(Instant time) {
+        return now.plus(Duration.between(wallTime, time));
     }
 
     private void investigate(Plan plan, Outcome.Denied denial) throws ApiException {
@@ -237,15 +229,20 @@ final class ReconcilePass {
     }
 
     /** Sends the next part of a refused plan that is worth trying alone, and tells whether there was one. */
-    private boolean tryLastResort(Plan plan, boolean approved) throws ApiException {
+    private boolean tryLastResort(Plan plan, SafetyPass safety) throws ApiException {
         for (LastResort resort : registration.refusals.untried()) {
+            if (resort == LastResort.MARK_WAITING && !plan.ledger().waiting().isEmpty() && !node.hasWaitingLabel()) {
+                sender.send(NodePatch.markingAsWaiting(node), List.of());
+                registration.refusals.untried().remove(resort);
+                return true;
+            }
             // The gate does a taint's work meanwhile, so a gated Node need not take one that would never be released.
-            boolean isNeedless = resort == LastResort.REVOKE_WITHOUT_RECORD && isGated();
+            boolean isNeedless = resort == LastResort.REVOKE_WITHOUT_RECORD && isGated() && !history.isInService();
             Plan part = resort.partOf(resort == LastResort.LIFT_GATE ? withoutTheRest(plan) : plan, node.state());
             if (!isNeedless && !part.changes().isEmpty()) {
                 Outcome outcome = sender.send(NodePatch.of(node, part).orElseThrow(), part.changes());
                 if (outcome instanceof Outcome.Applied applied) {
-                    noteWrite(part, applied.node(), approved);
+                    noteWrite(part, applied.node(), safety);
                 }
                 if (!memory.copyIsStale) {
                     registration.refusals.untried().remove(resort);
@@ -277,13 +274,13 @@ final class ReconcilePass {
         ownProblems.addAll(unstorable);
         registration.problems.update(ownProblems, reconciler.metrics(), message -> reconciler.warn(node, message));
         memory.updateCondition(_ -> new NodeCondition(
-                unwritable.map(Problem::message).or(plan::unsettled),
+                unwritable
+                        .map(_ -> NodeCondition.UNWRITABLE)
+                        .or(() -> plan.unsettled().map(_ -> withoutQuotingTags(plan))),
                 unstorable.stream()
                         .findFirst()
                         .or(() -> plan.problems().stream().findFirst().filter(_ -> snapshot.sharedOutage())),
-                isGated(),
-                Delay.of(node.state(), rules),
-                endOfDisruption().isPresent(),
+                observed(),
                 new NodeCondition.PlanCounts(
                         problems.size(),
                         plan.undecided(),
@@ -292,9 +289,27 @@ final class ReconcilePass {
                         plan.firedRules())));
     }
 
+    /** Why the plan does not make the Node right, for the readiness probe, which anyone on the node's network can ask. */
+    private String withoutQuotingTags(Plan plan) {
+        if (snapshot.facts().warming().known().orElse(false)) {
+            return "the instance is in a warm pool";
+        }
+        return Verdict.firstHoldingNode(plan.verdicts())
+                        .map(undecided -> "rule " + Text.quote(undecided.rule()) + " is undecided")
+                        .orElse("the node cannot be given all that the rules ask for yet")
+                + "; the log says why";
+    }
+
     private void updateCondition(String unsettled) {
-        memory.updateCondition(
-                condition -> condition.because(unsettled).with(isGated(), Delay.of(node.state(), rules)));
+        memory.updateCondition(condition -> condition.because(unsettled, observed()));
+    }
+
+    private NodeCondition.Observed observed() {
+        return new NodeCondition.Observed(
+                isGated(),
+                Delay.of(node.state(), rules, registration.waitClock.unstored),
+                endOfDisruption().isPresent(),
+                Optional.of(Set.copyOf(node.state().roles())));
     }
 
     private boolean isGated() {

@@ -9,8 +9,4 @@ import io.rolecall.core.rules.RuleSet;
  * @param dryRun whether to log the changes instead of making them
  */
 @Internal
-public record ReconcileSettings(RuleSet rules, boolean dryRun, ReleasePace releases) {
-    public ReconcileSettings(RuleSet rules, boolean dryRun) {
-        this(rules, dryRun, ReleasePace.UNLIMITED);
-    }
-}
+public record ReconcileSettings(RuleSet rules, boolean dryRun) {}

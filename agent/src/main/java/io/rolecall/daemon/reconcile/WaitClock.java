@@ -1,47 +1,44 @@
 package io.rolecall.daemon.reconcile;
 
 import io.rolecall.core.node.Waiting;
+import io.rolecall.core.safety.Step;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Times one Node's wait. It goes by what this process has seen, on the steady clock, and not by the time in the record. So neither a
  * wrong clock nor a restart can shorten a wait.
  */
 final class WaitClock {
-    private @Nullable Waiting timed;
+    private Optional<Waiting> timed = Optional.empty();
     private Instant since = Instant.MIN;
 
-    /** Whether a count has found too many Nodes waiting, so that a write that has to be repeated needs no second count. */
-    private boolean foundTooMany;
+    /** The record for which the Node has no room, if it is too full. The plan then waits in this process alone. */
+    Optional<Waiting> unstored = Optional.empty();
 
-    /** Takes the record that the Node has now, if it also has the label. Another record starts the wait again. */
-    void observe(Optional<Waiting> labelled, Instant now) {
-        if (!labelled.equals(Optional.ofNullable(timed))) {
-            timed = labelled.orElse(null);
+    /** Why a census has found that the plan must be held, so that a write that has to be repeated needs no second one. */
+    Optional<Step.Hold> hold = Optional.empty();
+
+    /** Whether the tags have been asked for since the wait ended. */
+    boolean hasAskedForTags;
+
+    /** Takes the record whose wait is running now. Another record starts the wait again. */
+    void observe(Optional<Waiting> record, Instant now) {
+        if (!record.equals(timed)) {
+            timed = record;
             restart(now);
         }
     }
 
     void restart(Instant now) {
         since = now;
-        foundTooMany = false;
+        hold = Optional.empty();
+        hasAskedForTags = false;
     }
 
     /** Empty if nothing is being timed. */
     Optional<Instant> end(Duration wait) {
-        return Optional.ofNullable(timed)
-                .filter(plan -> plan.stage() == Waiting.Stage.WAITING)
-                .map(_ -> since.plus(wait));
-    }
-
-    void foundTooMany() {
-        foundTooMany = true;
-    }
-
-    boolean hasFoundTooMany() {
-        return foundTooMany;
+        return timed.filter(record -> !record.isHeld()).map(_ -> since.plus(wait));
     }
 }

@@ -2,15 +2,18 @@ package io.rolecall.daemon.runtime;
 
 import io.rolecall.core.Internal;
 import io.rolecall.kube.ApiException;
+import io.rolecall.kube.EventReason;
 import io.rolecall.kube.Events;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.EnumMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
@@ -39,7 +42,7 @@ public final class EventQueue {
     private final ApiserverBackoff backoff;
     private final BackgroundLoop loop;
     private final Deque<Events.Draft> waiting = new ArrayDeque<>();
-    private final WarningSummary summary = new WarningSummary();
+    private final Map<EventReason, EventSummary> summaries = new EnumMap<>(EventReason.class);
     private final InstantSource clock;
     private boolean started;
     private boolean failing;
@@ -65,8 +68,8 @@ public final class EventQueue {
         }
     }
 
-    synchronized void addWarning(Events.Draft draft) {
-        if (summary.absorbs(draft, clock.instant())) {
+    synchronized void addOrSumUp(Events.Draft draft) {
+        if (summaries.computeIfAbsent(draft.reason(), _ -> new EventSummary()).absorbs(draft, clock.instant())) {
             notifyAll();
         } else {
             add(draft);
@@ -109,14 +112,20 @@ public final class EventQueue {
 
     private synchronized Events.Draft awaitFirst() throws InterruptedException {
         while (true) {
-            Optional<Duration> untilSummary = summary.due().map(due -> Duration.between(clock.instant(), due));
-            if (untilSummary.filter(left -> !left.isPositive()).isPresent()) {
-                waiting.addFirst(summary.take());
+            Instant now = clock.instant();
+            for (EventSummary summary : summaries.values()) {
+                if (summary.due().filter(due -> !due.isAfter(now)).isPresent()) {
+                    waiting.addFirst(summary.take());
+                }
             }
             if (!waiting.isEmpty()) {
                 return waiting.getFirst();
             }
-            wait(untilSummary.map(left -> left.toMillis() + 1).orElse(0L));
+            wait(summaries.values().stream()
+                    .flatMap(summary -> summary.due().stream())
+                    .mapToLong(due -> Duration.between(now, due).toMillis() + 1)
+                    .min()
+                    .orElse(0));
         }
     }
 

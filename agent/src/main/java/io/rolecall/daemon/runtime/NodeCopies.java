@@ -32,14 +32,13 @@ final class NodeCopies {
         return copies.values().stream().map(Copy::node).toList();
     }
 
-    /** Whether at least this many of the Nodes pass the test. */
-    boolean has(int count, Predicate<NodeDocument> test) {
+    /** The first Nodes that pass the test. */
+    List<NodeDocument> some(int atMost, Predicate<NodeDocument> test) {
         return copies.values().stream()
-                        .map(Copy::node)
-                        .filter(test)
-                        .limit(count)
-                        .count()
-                == count;
+                .map(Copy::node)
+                .filter(test)
+                .limit(atMost)
+                .toList();
     }
 
     int size() {

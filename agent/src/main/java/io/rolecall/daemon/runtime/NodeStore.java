@@ -2,14 +2,17 @@ package io.rolecall.daemon.runtime;
 
 import io.rolecall.core.Internal;
 import io.rolecall.core.node.Change;
+import io.rolecall.core.node.Waiting;
 import io.rolecall.kube.ApiException;
+import io.rolecall.kube.EventReason;
 import io.rolecall.kube.NodeDocument;
 import io.rolecall.kube.NodePatch;
 import io.rolecall.kube.Outcome;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
-/** How the reconciler reads and patches Nodes. Only {@link #current} makes no request. */
+/** How the reconciler reads and patches Nodes. A method that can fail makes a request. */
 @Internal
 public interface NodeStore {
     /** The latest copy that has been seen, which includes the reply to the last patch. */
@@ -23,11 +26,16 @@ public interface NodeStore {
     /** Asks whether admission would accept the patch, and stores nothing. */
     Outcome dryRun(NodePatch patch) throws ApiException;
 
-    /** How many Nodes of the cluster have the label {@code rolecall.io/waiting}. It stops counting at {@code atMost}. */
-    int countWaiting(int atMost) throws ApiException;
+    /** Hands over the metadata of the cluster's first Nodes that match a label selector, as they are now. */
+    void forSome(String selector, int atMost, Consumer<NodeDocument> action) throws ApiException;
 
-    /** Has a Warning Event sent about the Node. It never waits. */
-    void warn(NodeDocument node, String message);
+    /** The same for the Nodes that have the label {@code rolecall.io/waiting}. */
+    default void forSomeWaiting(int atMost, Consumer<NodeDocument> action) throws ApiException {
+        forSome(Waiting.LABEL.name(), atMost, action);
+    }
+
+    /** Has an Event sent about the Node. Those of a whole fleet are summed up. It never waits. */
+    void report(NodeDocument node, EventReason reason, String message);
 
     /** Has a Normal Event sent about a write, which left the Node as it is given. It never waits. */
     void announce(NodeDocument node, List<Change> changes);

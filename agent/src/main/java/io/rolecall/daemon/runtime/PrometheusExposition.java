@@ -13,41 +13,51 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** The {@link Metrics} as Prometheus text. */
 final class PrometheusExposition {
-    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private record Series(Metric metric, String label, AtomicLong value) {}
 
-    private final List<AtomicLong> values = new ArrayList<>();
+    private final Metrics metrics;
+    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private List<Series> registered = List.of();
     private long[] rendered = {};
     private String text = "";
 
     PrometheusExposition(Metrics metrics) {
-        for (Metric metric : metrics.all()) {
-            for (String label : metrics.series(metric).keySet()) {
-                Tags tags = label.isEmpty() ? Tags.empty() : Tags.of(metric.label(), label);
-                AtomicLong value = metrics.value(metric, label);
-                values.add(value);
-                if (metric.isCounter()) {
-                    FunctionCounter.builder(metric.id(), value, AtomicLong::doubleValue)
-                            .description(metric.help())
-                            .tags(tags)
-                            .register(registry);
-                } else {
-                    Gauge.builder(metric.id(), value, AtomicLong::doubleValue)
-                            .description(metric.help())
-                            .tags(tags)
-                            .register(registry);
-                }
-            }
-        }
+        this.metrics = metrics;
     }
 
     /** At rest most scrapes find nothing new, and rendering the text would be much of the agent's CPU time. */
-    synchronized String text() {
-        long[] now = new long[values.size()];
-        Arrays.setAll(now, i -> values.get(i).get());
-        if (!Arrays.equals(now, rendered)) {
+    String text() {
+        List<Series> series = new ArrayList<>();
+        for (Metric metric : metrics.all()) {
+            metrics.series(metric).forEach((label, value) -> series.add(new Series(metric, label, value)));
+        }
+        long[] now = series.stream().mapToLong(each -> each.value().get()).toArray();
+        boolean rolesDiffer = !series.equals(registered);
+        if (rolesDiffer) {
+            registry.clear();
+            series.forEach(this::register);
+            registered = series;
+        }
+        if (rolesDiffer || !Arrays.equals(now, rendered)) {
             rendered = now;
             text = registry.scrape();
         }
         return text;
+    }
+
+    private void register(Series series) {
+        Metric metric = series.metric();
+        Tags tags = series.label().isEmpty() ? Tags.empty() : Tags.of(metric.label(), series.label());
+        if (metric.isCounter()) {
+            FunctionCounter.builder(metric.id(), series.value(), AtomicLong::doubleValue)
+                    .description(metric.help())
+                    .tags(tags)
+                    .register(registry);
+        } else {
+            Gauge.builder(metric.id(), series.value(), AtomicLong::doubleValue)
+                    .description(metric.help())
+                    .tags(tags)
+                    .register(registry);
+        }
     }
 }

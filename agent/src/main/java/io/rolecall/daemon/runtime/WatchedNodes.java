@@ -7,6 +7,7 @@ import io.rolecall.core.node.Waiting;
 import io.rolecall.daemon.DaemonOptions;
 import io.rolecall.daemon.Metric;
 import io.rolecall.kube.ApiException;
+import io.rolecall.kube.EventReason;
 import io.rolecall.kube.Events;
 import io.rolecall.kube.NodeDocument;
 import io.rolecall.kube.NodePatch;
@@ -112,17 +113,27 @@ public final class WatchedNodes implements NodeStore, Nodes.Watcher {
         return nodes.dryRun(patch);
     }
 
+    @Override
+    public void forSome(String selector, int atMost, Consumer<NodeDocument> action) throws ApiException {
+        health.progress();
+        nodes.forSome(selector, atMost, action);
+    }
+
     /** The copies can show that too many Nodes wait, but never that few do: they may be out of date, or only some of the Nodes. */
     @Override
-    public int countWaiting(int atMost) throws ApiException {
-        health.progress();
-        return copies.has(atMost, NodeDocument::hasWaitingLabel) ? atMost : nodes.count(Waiting.LABEL.name(), atMost);
+    public void forSomeWaiting(int atMost, Consumer<NodeDocument> action) throws ApiException {
+        List<NodeDocument> seen = copies.some(atMost, NodeDocument::hasWaitingLabel);
+        if (seen.size() == atMost) {
+            seen.forEach(action);
+        } else {
+            forSome(Waiting.LABEL.name(), atMost, action);
+        }
     }
 
     @Override
-    public void warn(NodeDocument node, String message) {
-        events.addWarning(
-                Events.Draft.warning(node, message, instruments.clocks().wall().instant()));
+    public void report(NodeDocument node, EventReason reason, String message) {
+        events.addOrSumUp(Events.Draft.of(
+                reason, node, message, instruments.clocks().wall().instant()));
     }
 
     @Override

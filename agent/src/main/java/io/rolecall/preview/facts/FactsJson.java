@@ -20,6 +20,8 @@ import tools.jackson.databind.node.ObjectNode;
 /** One machine's facts as {@code facts -o json} prints them, and as a snapshot of the fleet holds them. */
 @Internal
 public final class FactsJson {
+    static final String WITHHELD = "withheldTags";
+
     private static final String ORIGIN = "the snapshot";
 
     private FactsJson() {}
@@ -31,12 +33,16 @@ public final class FactsJson {
         return fields;
     }
 
-    public static ObjectNode write(Facts facts, ObjectNode root) {
+    public static ObjectNode write(ShownFacts shown, ObjectNode root) {
+        Facts facts = shown.facts();
         root.put("cloud", facts.cloud().map(Cloud::id).orElse(null));
         metadata(facts).forEach(root.putObject("metadata")::put);
         facts.warming().known().ifPresent(warming -> root.put("warming", warming));
         facts.tags().known().ifPresent(tags -> tags.byName().forEach(root.putObject("tags")::put));
         facts.groupTags().known().ifPresent(tags -> tags.byName().forEach(root.putObject("groupTags")::put));
+        if (!shown.withheld().isEmpty()) {
+            shown.withheld().forEach(root.putArray(WITHHELD)::add);
+        }
         ArrayNode sources = root.putArray("sources");
         for (Source source : Source.values()) {
             ObjectNode entry = sources.addObject().put("source", source.id());

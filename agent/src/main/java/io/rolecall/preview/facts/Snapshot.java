@@ -45,6 +45,7 @@ public final class Snapshot implements RemoteFacts {
     private static final String PROVIDER_ID = "providerID";
     private static final String CREATED = "created";
     private static final String NAMES = "instanceNames";
+    private static final String NETWORK = "network";
     private static final String TAGS_READ = "tagsRead";
     private static final String TAG_ORIGINS = "tagOrigins";
     private static final String UNFINDABLE = "unfindable";
@@ -63,6 +64,7 @@ public final class Snapshot implements RemoteFacts {
             Optional<Instant> created,
             Instance instance,
             Optional<Set<String>> tagsRead,
+            Set<String> withheld,
             boolean unfindable) {}
 
     private final Map<String, Entry> entries = new HashMap<>();
@@ -78,13 +80,17 @@ public final class Snapshot implements RemoteFacts {
     private long bytesKept;
 
     /** One Node's entry. */
-    public static ObjectNode json(Query query, Lookup lookup, Set<String> tagsRead, CloudSettings settings) {
+    public static ObjectNode json(
+            Query query, Lookup lookup, ShownFacts shown, Set<String> tagsRead, CloudSettings settings) {
         Instance instance = Instance.only(lookup.instances(query));
         ObjectNode entry = Json.object()
                 .put("name", query.nodeName())
                 .put(PROVIDER_ID, query.providerId())
                 .put(CREATED, query.created().toString());
         new TreeSet<>(instance.names()).forEach(entry.putArray(NAMES)::add);
+        if (!instance.network().isEmpty()) {
+            entry.put(NETWORK, instance.network());
+        }
         // The Node names no machine that could be looked up, so asking again would not help.
         if (lookup instanceof Lookup.Missing missing && !missing.mayAppear()) {
             entry.put(UNFINDABLE, true);
@@ -96,7 +102,7 @@ public final class Snapshot implements RemoteFacts {
         entry.put(
                 GROUP_TAGS_READ,
                 settings.isOn(instance.facts().cloud().orElse(Cloud.NONE), CloudSettings.Tagging.GROUP_TAGS));
-        return FactsJson.write(instance.facts(), entry);
+        return FactsJson.write(shown, entry);
     }
 
     /** What counts as a tag, on a cloud where the rules file chooses that from several things. */
@@ -164,8 +170,10 @@ public final class Snapshot implements RemoteFacts {
                     new Entry(
                             Optional.ofNullable(node.path(PROVIDER_ID).stringValue(null)),
                             Json.time(node, CREATED),
-                            new Instance(facts, texts(node.path(NAMES))),
+                            new Instance(
+                                    facts, texts(node.path(NAMES)), Json.text(node, NETWORK), false, Optional.empty()),
                             Optional.ofNullable(node.get(TAGS_READ)).map(Snapshot::texts),
+                            texts(node.path(FactsJson.WITHHELD)),
                             node.path(UNFINDABLE).booleanValue(false)));
         } catch (IllegalArgumentException e) {
             throw new UsageException(file + ": in the entry of " + Text.quote(name) + ", " + e.getMessage());
@@ -272,6 +280,17 @@ public final class Snapshot implements RemoteFacts {
                 .isPresent()) {
             return new Lookup.Missing(
                     "the snapshot has only the tags that other rules read; take a new one with these rules", true);
+        }
+        Cloud cloud = entry.instance().facts().cloud().orElse(Cloud.NONE);
+        Optional<String> withheld = entry.withheld().stream()
+                .filter(query.tags().on(cloud))
+                .sorted()
+                .findFirst();
+        if (withheld.isPresent()) {
+            return new Lookup.Missing(
+                    "the snapshot leaves out the tag " + Text.bare(withheld.get())
+                            + ", which looks like a secret; take a new one with these rules",
+                    true);
         }
         return new Lookup.Found(List.of(entry.instance()), Optional.empty());
     }

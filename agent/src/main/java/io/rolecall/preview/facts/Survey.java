@@ -1,5 +1,7 @@
 package io.rolecall.preview.facts;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.rolecall.cloud.CloudException;
 import io.rolecall.cloud.CloudOption;
 import io.rolecall.cloud.CloudSettings;
@@ -10,6 +12,7 @@ import io.rolecall.core.Internal;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Instance;
+import io.rolecall.core.facts.Secrets;
 import io.rolecall.core.facts.Source;
 import io.rolecall.core.inference.SurveyedNode;
 import io.rolecall.core.node.NodeState;
@@ -157,10 +160,17 @@ public record Survey(
                     .ifPresent(reason -> unread.put(name, reason));
         }
         boolean labelsOnly = 2 * unread.size() >= nodes.size();
+        // A tag that looks like a secret on one machine may be one on all, and a draft would put its values in a file.
+        Set<String> secret = facts.stream()
+                .flatMap(each -> Secrets.among(each, _ -> false).stream())
+                .collect(toSet());
         List<SurveyedNode> surveyed = IntStream.range(0, nodes.size())
                 .filter(i -> labelsOnly || !unread.containsKey(nodes.get(i).name()))
-                .mapToObj(
-                        i -> SurveyedNode.of(nodes.get(i), labelsOnly ? Facts.unread(Optional.empty()) : facts.get(i)))
+                .mapToObj(i -> SurveyedNode.of(
+                        nodes.get(i),
+                        labelsOnly
+                                ? Facts.unread(Optional.empty())
+                                : facts.get(i).keepingTags(name -> !secret.contains(name))))
                 .toList();
         return new Survey(surveyed, unread, labelsOnly, settings);
     }

@@ -6,9 +6,13 @@ import io.rolecall.Checkout;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.inference.MadeUpFleet.Kind;
+import io.rolecall.core.node.NodeState;
+import io.rolecall.core.node.Problem;
 import io.rolecall.core.node.Roles;
+import io.rolecall.core.plan.Planner;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.Variable;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -139,9 +143,7 @@ class InferenceTest {
         assertThat(fleet.outliers()).containsExactlyInAnyOrderElementsOf(wrong);
         assertThat(fleet.draft.variables()).extracting(Variable::name).containsExactly(tool.reads);
         assertThat(fleet.draft.rules()).hasSize(4);
-        assertThat(rules)
-                .contains("safety: {}", "effects: [NoSchedule]", "6 of 7 nodes")
-                .doesNotContain("wroker");
+        assertThat(rules).contains("effects: [NoSchedule]", "6 of 7 nodes").doesNotContain("wroker");
     }
 
     @ParameterizedTest
@@ -176,7 +178,7 @@ class InferenceTest {
     }
 
     @Test
-    void aTagThatNamesTheRolesMakesOneRuleThatAlsoHoldsForANewRole() {
+    void aTagThatNamesTheRolesMakesOneRuleThatIsRequiredAndPermitsOnlyThoseRoles() {
         fleet.add(4, Kind.aws("eks:nodegroup-name=a node-role=web", ""), "web=true");
         fleet.add(4, Kind.aws("eks:nodegroup-name=b node-role=db,cache", ""), "db=true cache=true");
         fleet.add(1, Kind.aws("eks:nodegroup-name=c node-role=master", ""), "master=true");
@@ -184,7 +186,17 @@ class InferenceTest {
         assertThat(fleet.draft()).contains("roleValue: \"true\"", "taints: []");
 
         assertThat(fleet.draft.rules()).hasSize(1);
-        assertThat(fleet.next(Kind.aws("node-role=new", ""))).isEqualTo("new=true");
+        assertThat(fleet.next(Kind.aws("node-role=cache", ""))).isEqualTo("cache=true");
+        RuleSet rules = Checkout.rules(fleet.draft()).rules();
+        Function<Map<String, String>, List<Problem>> problems = tags -> Planner.plan(
+                        rules,
+                        Facts.given(Cloud.AWS, Map.of(), tags, "a test"),
+                        NodeState.blank("next", Instant.EPOCH),
+                        Instant.EPOCH)
+                .problems();
+        assertThat(problems.apply(Map.of("node-role", "wbe")).toString())
+                .contains("is not permitted; did you mean the role \"web\"? If not, add it");
+        assertThat(problems.apply(Map.of()).toString()).contains("required");
     }
 
     @Test

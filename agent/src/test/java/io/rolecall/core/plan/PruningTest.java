@@ -99,7 +99,7 @@ class PruningTest {
                 PRUNE, ROLE, "{name: t, when: {roles: gpu}, taints: \"node-role.kubernetes.io/gpu=was:NoSchedule\"}");
         assertThat(apply(rules, tagged("gpu")).changes()).isEmpty();
 
-        assertThat(apply(rules, tagged("web")).isDisruptive()).isTrue();
+        assertThat(apply(rules, tagged("web")).newChanges()).anyMatch(Change::isLoss);
         assertThat(keys()).isEqualTo("web");
 
         apply(rules(), tagged("web"));

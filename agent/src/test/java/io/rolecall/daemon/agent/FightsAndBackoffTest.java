@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rolecall.core.node.Instructions;
 import io.rolecall.core.node.Roles;
 import io.rolecall.daemon.Metric;
+import io.rolecall.daemon.reconcile.NodeCondition;
 import io.rolecall.kube.ApiExceptions;
 import java.time.Duration;
 import java.util.Optional;
@@ -73,7 +74,7 @@ class FightsAndBackoffTest {
         agent.runFor(Duration.ofMinutes(10));
         assertThat(agent.nodes.writeAttempts).hasSize(1);
         assertThat(agent.nodes.refreshes).isBetween(75, 155);
-        assertThat(agent.health.unready()).contains("the Node cannot be patched: the apiserver answered 503");
+        assertThat(agent.health.unready()).contains(NodeCondition.UNWRITABLE);
         assertThat(agent.health.stuck()).isEmpty();
 
         agent.nodes.outage = null;

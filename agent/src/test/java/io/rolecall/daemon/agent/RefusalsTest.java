@@ -87,7 +87,8 @@ class RefusalsTest {
 
         agent.runFor(Duration.ofSeconds(299));
         assertThat(agent.isGated()).isTrue();
-        assertThat(agent.health.unready()).get().asString().contains("CEL cost limit");
+        assertThat(agent.health.unready()).contains(NodeCondition.UNWRITABLE);
+        assertThat(agent.nodes.warnings.getLast()).contains("CEL cost limit");
         assertThat(Collections.max(agent.waitsBetweenWrites())).isLessThanOrEqualTo(Duration.ofSeconds(12));
 
         agent.runFor(Duration.ofSeconds(1));
@@ -124,14 +125,12 @@ class RefusalsTest {
         }
 
         assertThat(conditions.remove("n0").plan().problems()).isEqualTo(1);
-        assertThat(Set.copyOf(conditions.values()))
-                .containsExactly(new NodeCondition(
+        conditions.forEach((name, condition) -> assertThat(condition)
+                .isEqualTo(new NodeCondition(
                         Optional.empty(),
                         Optional.empty(),
-                        false,
-                        Delay.NONE,
-                        false,
-                        new NodeCondition.PlanCounts(0, 0, 0, 0, Set.of("a"))));
+                        new NodeCondition.Observed(false, Delay.NONE, false, Optional.of(Set.of(name))),
+                        new NodeCondition.PlanCounts(0, 0, 0, 0, Set.of("a")))));
         assertThat(conditions).hasSize(4999);
         assertThat(agent.nodes.state("n4999").roles()).containsExactly("n4999");
     }
@@ -146,7 +145,7 @@ class RefusalsTest {
                 after -> refuseIf(after.path("metadata").has("annotations"), "metadata.annotations: Too long");
         agent.runFor(Duration.ofMinutes(1));
 
-        assertThat(agent.health.unready()).get().asString().contains("annotations are too full");
+        assertThat(agent.nodes.warnings.getLast()).contains("annotations are too full");
     }
 
     @Test

@@ -19,6 +19,8 @@ import io.rolecall.daemon.reconcile.ReconcileSettings;
 import io.rolecall.daemon.runtime.Health;
 import io.rolecall.daemon.runtime.Instruments;
 import io.rolecall.daemon.runtime.Metrics;
+import io.rolecall.kube.NodeDocument;
+import io.rolecall.preview.facts.Snapshot;
 import io.rolecall.support.Clocks;
 import io.rolecall.support.Signal;
 import java.time.Duration;
@@ -68,7 +70,15 @@ final class SimulatedAgent {
         reconciler = new NodeReconciler(
                 new ReconcileSettings(rules, options.dryRun()),
                 nodes,
-                node -> new FactSource.Snapshot(facts).with(policyCheck.problems(node.state(), rules)),
+                new FactSource() {
+                    @Override
+                    public Snapshot factsFor(NodeDocument node) {
+                        return new Snapshot(facts).with(policyCheck.problems(node.state(), rules));
+                    }
+
+                    @Override
+                    public void readAgain(NodeDocument node) {}
+                },
                 clocks,
                 random,
                 metrics);

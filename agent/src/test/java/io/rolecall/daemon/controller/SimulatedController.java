@@ -6,6 +6,7 @@ import io.rolecall.cloud.CloudException;
 import io.rolecall.cloud.FleetCollector;
 import io.rolecall.cloud.Lookup;
 import io.rolecall.cloud.Query;
+import io.rolecall.cloud.Route;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Instance;
@@ -18,12 +19,14 @@ import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.Verify;
 import io.rolecall.daemon.reconcile.InMemoryNodes;
 import io.rolecall.daemon.reconcile.ReconcileSettings;
+import io.rolecall.daemon.reconcile.SimulatedCluster;
 import io.rolecall.daemon.runtime.Health;
 import io.rolecall.daemon.runtime.Instruments;
 import io.rolecall.daemon.runtime.Metrics;
 import io.rolecall.daemon.runtime.NodeStore;
 import io.rolecall.kube.ApiException;
 import io.rolecall.kube.ApiExceptions;
+import io.rolecall.kube.EventReason;
 import io.rolecall.kube.NodeDocument;
 import io.rolecall.kube.NodePatch;
 import io.rolecall.kube.Outcome;
@@ -41,13 +44,14 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.BinaryOperator;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
  * A whole controller in virtual time: its real queue, retry budget, pace of calls and reconciler. The apiserver, the watch and the
  * cloud are stand-ins, and each request keeps its worker busy for a fixed time.
  */
-final class SimulatedController implements NodeStore, BatchReader {
+final class SimulatedController implements SimulatedCluster, NodeStore, BatchReader {
     static final Duration REFRESH = Duration.ofMinutes(2);
     static final String ODD = "odd";
     private static final int WORKERS = 16;
@@ -70,11 +74,11 @@ final class SimulatedController implements NodeStore, BatchReader {
     final Map<String, Trouble> troubles = new HashMap<>();
     final List<Instant> requests = new ArrayList<>();
     final List<Instant> cloudCalls = new ArrayList<>();
+    final Map<String, String> networks = new HashMap<>();
     CloudException cloudFailure;
 
-    private final RuleSet rules = Checkout.rules("version: 1\nrules: [{name: role, roles: [$(tags.role)]}]")
-            .rules();
-    private final Metrics metrics = new Metrics(true, rules);
+    private final RuleSet rules;
+    private final Metrics metrics;
     private final Map<String, NodeDocument> copies = new HashMap<>();
     private final Timetable<Runnable> agenda = new Timetable<>();
     private final FleetWork.Parts parts;
@@ -83,7 +87,14 @@ final class SimulatedController implements NodeStore, BatchReader {
     private int busyWorkers;
     private Duration passTakes = Duration.ZERO;
 
+    /** With safety off, so that every change is made at once. */
     SimulatedController(long seed) {
+        this(seed, "safety: off\nrules: [{name: role, roles: [$(tags.role)]}]");
+    }
+
+    SimulatedController(long seed, String file) {
+        rules = Checkout.rules("version: 1\n" + file).rules();
+        metrics = new Metrics(true, rules);
         Clocks clocks = Clocks.of(() -> now);
         parts = new FleetWork.Parts(
                 new ReconcileSettings(rules, false),
@@ -105,7 +116,33 @@ final class SimulatedController implements NodeStore, BatchReader {
         work.begin(List.copyOf(copies.values()));
     }
 
-    void join(String name, String role) {
+    @Override
+    public InMemoryNodes apiserver() {
+        return apiserver;
+    }
+
+    @Override
+    public void editTag(String name, String role) {
+        tags.put(name, role);
+    }
+
+    @Override
+    public void restart(String name) {
+        changeLeader();
+    }
+
+    @Override
+    public void setCloudDown(boolean down) {
+        cloudFailure = down ? CloudException.failed(Route.BATCH, "the cloud is away") : null;
+    }
+
+    @Override
+    public void setApiserverDown(boolean down) {
+        apiserver.outage = down ? ApiExceptions.of(503, Duration.ZERO) : null;
+    }
+
+    @Override
+    public void join(String name, String role) {
         tags.put(name, role);
         apiserver.register(name);
         watched(name);
@@ -171,7 +208,8 @@ final class SimulatedController implements NodeStore, BatchReader {
         return work.unrecorded();
     }
 
-    void runFor(Duration duration) {
+    @Override
+    public void runFor(Duration duration) {
         Instant end = now.plus(duration);
         while (true) {
             startWhatIsDue();
@@ -246,8 +284,12 @@ final class SimulatedController implements NodeStore, BatchReader {
     }
 
     private Lookup lookUp(String name) {
-        Facts facts = Facts.given(Cloud.AWS, Map.of(), Map.of("role", tags.getOrDefault(name, "gone")), "a simulation");
-        return new Lookup.Found(List.of(new Instance(facts, Set.of(name))), Optional.empty());
+        String role = tags.getOrDefault(name, "gone");
+        Facts facts = Facts.given(Cloud.AWS, Map.of(), role == null ? Map.of() : Map.of("role", role), "a simulation");
+        return new Lookup.Found(
+                List.of(new Instance(
+                        facts, Set.of(name), networks.getOrDefault(name, "home"), false, Optional.empty())),
+                Optional.empty());
     }
 
     @Override
@@ -293,14 +335,14 @@ final class SimulatedController implements NodeStore, BatchReader {
     }
 
     @Override
-    public int countWaiting(int atMost) throws ApiException {
+    public void forSome(String selector, int atMost, Consumer<NodeDocument> action) throws ApiException {
         request(REQUEST);
-        return apiserver.countWaiting(atMost);
+        apiserver.forSome(selector, atMost, action);
     }
 
     @Override
-    public void warn(NodeDocument node, String message) {
-        apiserver.warn(node, message);
+    public void report(NodeDocument node, EventReason reason, String message) {
+        apiserver.report(node, reason, message);
     }
 
     @Override

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 
 /** What a removal gives as its reason, in its Event and its log line. */
 class CausesTest {
-    private final SimulatedFleet fleet = new SimulatedFleet(SimulatedFleet.RULES, "db");
+    private final SimulatedFleet fleet = new SimulatedFleet("safety: off\n" + SimulatedFleet.RULES, "db");
     private final Member node = fleet.member(0);
 
     @Test
@@ -49,7 +49,8 @@ class CausesTest {
 
     @Test
     void aRuleThatIsGoneIsToldFromOneThatHasChanged() {
-        fleet.changeRules("permit: {taints: [db], effects: [NoExecute]}\nrules: [{name: role, roles: other}]");
+        fleet.changeRules(
+                "safety: off\npermit: {taints: [db], effects: [NoExecute]}\nrules: [{name: role, roles: other}]");
         fleet.settle();
 
         assertThat(node.lastChanges())
@@ -64,6 +65,6 @@ class CausesTest {
         fleet.settle();
 
         assertThat(node.lastChanges()).singleElement().asString().contains("a repair of drift");
-        assertThat(node.condition().disrupted()).isFalse();
+        assertThat(node.condition().node().disrupted()).isFalse();
     }
 }

@@ -1,10 +1,12 @@
 package io.rolecall.daemon.reconcile;
 
+import io.rolecall.core.Text;
 import io.rolecall.core.node.Change;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.rules.Gate;
 import io.rolecall.daemon.runtime.NodeStore;
 import io.rolecall.kube.ApiException;
+import io.rolecall.kube.EventReason;
 import io.rolecall.kube.NodeDocument;
 import io.rolecall.kube.NodePatch;
 import io.rolecall.kube.Outcome;
@@ -16,6 +18,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Stands in for the apiserver in the daemon's unit tests. The tests on a real one judge how Kubernetes behaves. */
@@ -31,10 +36,14 @@ public final class InMemoryNodes implements NodeStore {
     public final List<Announcement> announced = new ArrayList<>();
     public final List<Instant> writeAttempts = new ArrayList<>();
     public final List<String> warnings = new ArrayList<>();
+
+    /** The messages of the Events about holds and approvals. */
+    public final List<String> notices = new ArrayList<>();
+
     public int writes;
     public int dryRuns;
     public int refreshes;
-    public int counts;
+    public int lists;
     public Admission admission = _ -> Optional.empty();
 
     /** Runs between the agent's reading of a Node and its write. */
@@ -45,6 +54,7 @@ public final class InMemoryNodes implements NodeStore {
 
     private final InstantSource clock;
     private final Map<String, ObjectNode> nodes = new HashMap<>();
+    private final Map<String, NodeDocument> documents = new HashMap<>();
     private int version;
 
     public InMemoryNodes(InstantSource clock) {
@@ -58,12 +68,30 @@ public final class InMemoryNodes implements NodeStore {
                 .put("name", name)
                 .put("uid", "uid-" + version)
                 .put("creationTimestamp", clock.instant().toString());
-        node.putObject("spec")
-                .putArray("taints")
+        nodes.put(name, node);
+        gate(name);
+    }
+
+    /** Someone else puts the gate on a Node. */
+    public void gate(String name) {
+        nodes.get(name)
+                .withObjectProperty("spec")
+                .withArrayProperty("taints")
                 .addObject()
                 .put("key", Gate.DEFAULT.taint())
                 .put("effect", "NoSchedule");
-        store(name, node);
+        store(name, nodes.get(name));
+    }
+
+    /** The bytes that a Node's annotations take. */
+    public static int annotationBytes(JsonNode node) {
+        return Json.strings(node.at("/metadata/annotations")).entrySet().stream()
+                .mapToInt(each -> each.getKey().length() + each.getValue().length())
+                .sum();
+    }
+
+    public JsonNode json(String name) {
+        return nodes.get(name).deepCopy();
     }
 
     /** Someone else removes every taint. */
@@ -90,6 +118,7 @@ public final class InMemoryNodes implements NodeStore {
 
     public void delete(String name) {
         nodes.remove(name);
+        documents.remove(name);
     }
 
     public NodeState state(String name) {
@@ -99,11 +128,12 @@ public final class InMemoryNodes implements NodeStore {
     private void store(String name, ObjectNode node) {
         node.withObjectProperty("metadata").put("resourceVersion", String.valueOf(++version));
         nodes.put(name, node);
+        documents.put(name, new NodeDocument(node.deepCopy()).following(documents.get(name)));
     }
 
     @Override
     public Optional<NodeDocument> current(String name) {
-        return Optional.ofNullable(nodes.get(name)).map(node -> new NodeDocument(node.deepCopy()));
+        return Optional.ofNullable(documents.get(name));
     }
 
     @Override
@@ -125,19 +155,31 @@ public final class InMemoryNodes implements NodeStore {
         return patch(patch, false);
     }
 
+    /** It knows the three forms of selector that a census uses: {@code key}, {@code key=value} and {@code key>number}. */
     @Override
-    public int countWaiting(int atMost) throws ApiException {
-        counts++;
+    public void forSome(String selector, int atMost, Consumer<NodeDocument> action) throws ApiException {
+        lists++;
         failInAnOutage();
-        return (int) nodes.values().stream()
-                .filter(node -> new NodeDocument(node).hasWaitingLabel())
+        List<String> parts = Text.pieces(selector, "=>");
+        Predicate<String> accepts = value -> parts.size() == 1
+                || (selector.contains(">")
+                        ? Long.parseLong(value) > Long.parseLong(parts.get(1))
+                        : value.equals(parts.get(1)));
+        nodes.values().stream()
+                .filter(node -> node.path("metadata")
+                        .path("labels")
+                        .path(parts.getFirst())
+                        .stringValueOpt()
+                        .filter(accepts)
+                        .isPresent())
                 .limit(atMost)
-                .count();
+                .forEach(node ->
+                        action.accept(documents.get(node.at("/metadata/name").asString())));
     }
 
     @Override
-    public void warn(NodeDocument node, String message) {
-        warnings.add(message);
+    public void report(NodeDocument node, EventReason reason, String message) {
+        (reason == EventReason.PROBLEM ? warnings : notices).add(message);
     }
 
     @Override
@@ -162,7 +204,7 @@ public final class InMemoryNodes implements NodeStore {
             writes++;
             store(patch.nodeName(), after);
         }
-        return new Outcome.Applied(new NodeDocument(after.deepCopy()));
+        return new Outcome.Applied(keep ? documents.get(patch.nodeName()) : new NodeDocument(after));
     }
 
     private void failInAnOutage() throws ApiException {

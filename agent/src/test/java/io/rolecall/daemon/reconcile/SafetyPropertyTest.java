@@ -1,13 +1,11 @@
 package io.rolecall.daemon.reconcile;
 
-import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rolecall.core.node.Change;
+import io.rolecall.core.node.Key;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.daemon.reconcile.SimulatedFleet.Member;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,12 +19,8 @@ import org.junit.jupiter.api.Test;
 
 /** The promise of {@code safety}, under random orders of tag edits, restarts, outages, approvals and pauses. */
 class SafetyPropertyTest {
-    private static final Duration WAIT = Duration.ofMinutes(5);
     private static final List<String> ROLES = Arrays.asList("web", "db", "gpu", "web,gpu", null);
     private static final int NODES = 7;
-
-    /** What a person has seen and approved on one Node. */
-    private record Approval(String node, Set<String> changes) {}
 
     /** One random story, and what was done to the Nodes in its course. */
     private static final class Story {
@@ -35,8 +29,8 @@ class SafetyPropertyTest {
         final SimulatedFleet fleet;
         final Map<String, String> firstRoles = new HashMap<>();
         final Map<String, NodeState> firstStates = new HashMap<>();
-        final Set<Approval> approvals = new HashSet<>();
-        final List<InMemoryNodes.Announcement> unapproved = new ArrayList<>();
+        final Set<String> approved = new HashSet<>();
+        long mostDisrupted;
 
         Story(int seed) {
             random = new Random(seed);
@@ -63,12 +57,13 @@ class SafetyPropertyTest {
                 case 0, 1, 2 -> member -> member.tag(role);
                 case 3, 4 -> member -> member.tag(firstRoles.get(member.name));
                 case 5 -> Member::restart;
-                case 6 -> Member::restartDuringAnOutageOfTheCloud;
+                case 6 -> _ -> fleet.setCloudDown(true);
                 case 7 -> member -> member.cutOff = true;
                 case 8 -> member -> member.pause(true);
                 case 9 -> this::approve;
                 default ->
                     member -> {
+                        fleet.setCloudDown(false);
                         member.cutOff = false;
                         member.pause(false);
                     };
@@ -77,9 +72,9 @@ class SafetyPropertyTest {
         }
 
         private void approve(Member member) {
-            member.waiting().ifPresent(shown -> {
+            member.waiting().ifPresent(_ -> {
                 member.approve();
-                approvals.add(new Approval(member.name, summaries(shown.changes())));
+                approved.add(member.name);
             });
         }
 
@@ -91,34 +86,28 @@ class SafetyPropertyTest {
                 assertThat(fleet.nodes.state(write.node()).instructions().pause())
                         .as("the pause of a Node that was written to")
                         .isEmpty();
-                if (write.changes().stream().anyMatch(Change::isDisruptive)
-                        && !approvals.remove(new Approval(write.node(), summaries(write.changes())))) {
-                    unapproved.add(write);
-                }
             }
+            mostDisrupted = Math.max(
+                    mostDisrupted,
+                    fleet.all().stream().filter(this::isDisruptedWithNoApproval).count());
         }
 
-        private static Set<String> summaries(List<Change> changes) {
-            return changes.stream().map(Change::summary).collect(toSet());
-        }
-
-        long mostDisruptedInOneWait() {
-            return unapproved.stream()
-                    .mapToLong(first -> unapproved.stream()
-                            .filter(other -> !other.at().isBefore(first.at())
-                                    && other.at().isBefore(first.at().plus(WAIT)))
-                            .count())
-                    .max()
-                    .orElse(0);
+        /** Every Node starts with a role, so any change to its keys is disruptive. The story is shorter than the period. */
+        private boolean isDisruptedWithNoApproval(Member member) {
+            Map<Key, String> keys = new HashMap<>(member.state().values());
+            keys.keySet().removeIf(key -> key.name().startsWith("rolecall.io/"));
+            return !approved.contains(member.name)
+                    && !keys.equals(firstStates.get(member.name).values());
         }
     }
 
     @Test
-    void noMoreThanMaxNodesAreDisruptedInOneWaitAndAPlanThatIsNoLongerWantedLeavesNoTrace() {
+    void noMoreThanMaxNodesAreDisruptedAtATimeAndAPlanThatIsNoLongerWantedLeavesNoTrace() {
         int atTheLimit = 0;
         int spared = 0;
         for (int seed = 0; seed < 150; seed++) {
             Story story = new Story(seed);
+            story.fleet.setCloudDown(false);
             for (Member member : story.fleet.all()) {
                 member.cutOff = false;
                 member.pause(false);
@@ -126,8 +115,8 @@ class SafetyPropertyTest {
             }
             story.run(Duration.ofHours(1));
 
-            assertThat(story.mostDisruptedInOneWait()).as("seed %d", seed).isLessThanOrEqualTo(story.maxNodes);
-            atTheLimit += story.maxNodes > 0 && story.mostDisruptedInOneWait() == story.maxNodes ? 1 : 0;
+            assertThat(story.mostDisrupted).as("seed %d", seed).isLessThanOrEqualTo(story.maxNodes);
+            atTheLimit += story.maxNodes > 0 && story.mostDisrupted == story.maxNodes ? 1 : 0;
             for (Member member : story.fleet.all()) {
                 if (story.fleet.nodes.announced.stream()
                         .noneMatch(write -> write.node().equals(member.name))) {

@@ -6,21 +6,24 @@ import io.rolecall.core.node.Change;
 import io.rolecall.core.node.Instructions;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.NodeState;
+import io.rolecall.core.node.Roles;
 import io.rolecall.core.node.Waiting;
-import io.rolecall.core.rules.Safety;
 import io.rolecall.daemon.reconcile.SimulatedFleet.Member;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** How a disruptive plan waits, is held, is approved and vanishes. */
 class SafetyTest {
-    private static final String SAFE = "safety: {}\n" + SimulatedFleet.RULES;
+    private static final String SAFE = SimulatedFleet.RULES;
     private static final Duration WAIT = Duration.ofMinutes(5);
     private static final String WEB = "node-role.kubernetes.io/web";
 
@@ -40,7 +43,7 @@ class SafetyTest {
 
         assertThat(first.state().roles()).containsExactly("web");
         assertThat(first.state().get(Waiting.LABEL)).isEqualTo("true");
-        assertThat(fleet.nodes.counts).isZero();
+        assertThat(fleet.nodes.lists).isZero();
 
         fleet.runFor(Duration.ofSeconds(1));
 
@@ -48,7 +51,7 @@ class SafetyTest {
         assertThat(first.state().get(Waiting.LABEL)).isNull();
         assertThat(first.waiting()).isEmpty();
         assertThat(first.lastChanges()).hasSize(3);
-        assertThat(fleet.nodes.counts).isOne();
+        assertThat(first.countsAgainstBudget()).isTrue();
     }
 
     @Test
@@ -65,15 +68,17 @@ class SafetyTest {
 
         assertThat(first.state()).isEqualTo(before);
         assertThat(fleet.nodes.writes - writes).isEqualTo(3 * 4);
-        assertThat(fleet.nodes.counts).isEqualTo(4);
+        assertThat(fleet.nodes.lists).isEqualTo(4);
     }
 
     @Test
     void aHoldOutlastsTheOtherNodesCorrectionAndARestartWhileTheCloudIsAway() {
         holdEveryNode("db");
         fleet.all().stream().skip(1).forEach(member -> member.tag("web"));
-        first.restartDuringAnOutageOfTheCloud();
+        fleet.setCloudDown(true);
+        first.restart();
         fleet.runFor(Duration.ofHours(1));
+        fleet.setCloudDown(false);
         first.tag("db");
         fleet.runFor(Duration.ofHours(1));
 
@@ -84,39 +89,59 @@ class SafetyTest {
     @Test
     void aNewNodeGetsItsKeysAtOnceWhileTheOthersAreHeld() {
         holdEveryNode("db");
-        Member young = fleet.join("web");
-        fleet.runFor(Duration.ofMinutes(9));
-        young.tag("gpu");
+
+        Member joined = fleet.join("gpu");
         fleet.settle();
 
-        assertThat(young.state().roles()).containsExactly("gpu");
+        assertThat(joined.state().roles()).containsExactly("gpu");
+        assertThat(joined.state().taints("gpu")).hasSize(1);
+        assertThat(joined.countsAgainstBudget()).isFalse();
+        assertThat(joined.condition().node().disrupted()).isFalse();
     }
 
     @Test
-    void aGlobThatWouldStripManyNodesIsHeldAndOneThatIsUnguardedWaitsForTheReleaseLimit() {
+    void aGlobThatWouldStripManyNodesIsHeldUntilSafetyIsTurnedOff() {
         String prune = SimulatedFleet.RULES.replace(
                 "rules:", "rules:\n  - {name: prune, removeLabels: \"node-role.kubernetes.io/*\"}");
         fleet.all().forEach(member -> fleet.nodes.label(member.name, "node-role.kubernetes.io/old", ""));
 
-        fleet.changeRules("safety: {}\n" + prune);
+        fleet.changeRules(prune);
         fleet.runFor(WAIT);
         assertThat(fleet.all()).allMatch(member -> member.condition().delay() == Delay.HELD);
 
-        fleet.releases = (name, now) -> Optional.of(now.plusSeconds(60)).filter(_ -> !name.equals(first.name));
-        fleet.changeRules(prune);
+        fleet.changeRules("safety: off\n" + prune);
         fleet.settle();
         assertThat(fleet.all())
-                .filteredOn(member -> !member.state().roles().contains("old"))
-                .containsExactly(first);
-        assertThat(fleet.member(1).waiting().orElseThrow().stage()).isEqualTo(Waiting.Stage.QUEUED);
+                .allMatch(member -> member.state().values().keySet().equals(Set.of(Roles.label("web"))));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "example.com/team, false",
+        "kubernetes.io/role, false",
+        "node-role.kubernetes.io/cache, true",
+        "node.kubernetes.io/exclude-from-external-load-balancers, true"
+    })
+    void addingALabelWaitsOnlyIfItIsAFurtherRoleOrTakesTheNodeOutOfItsLoadBalancers(String label, boolean waits) {
+        fleet.changeRules(SAFE.replace("permit: {", "permit: {labels: \"*\", ") + "  - {name: more, labels: {" + label
+                + ": web}}");
+        fleet.runFor(WAIT);
+
+        assertThat(fleet.all()).allMatch(member -> (member.state().get(new Key.Label(label)) == null) == waits);
     }
 
     @Test
-    void addingALabelNeverWaits() {
-        fleet.all().forEach(member -> member.tag("web,cache"));
+    void aFirstOrdinaryRoleNeverWaits() {
+        Member bare = fleet.join(null);
+        Member server = fleet.join(null);
+        fleet.nodes.label(server.name, "node-role.kubernetes.io/control-plane", "");
+        fleet.runFor(Duration.ofHours(1));
+
+        Stream.of(bare, server).forEach(member -> member.tag("web,cache"));
         fleet.settle();
 
-        assertThat(fleet.all()).allMatch(member -> member.state().roles().equals(Set.of("web", "cache")));
+        assertThat(List.of(bare, server))
+                .allMatch(member -> member.state().roles().containsAll(Set.of("web", "cache")));
     }
 
     @Test
@@ -213,13 +238,13 @@ class SafetyTest {
         fleet.runFor(WAIT);
 
         assertThat(first.condition().delay()).isEqualTo(Delay.HELD);
-        assertThat(fleet.nodes.counts).isZero();
+        assertThat(fleet.nodes.lists).isZero();
     }
 
     @Test
-    void anApprovedPlanGoesAtOnceWhateverTheReleaseLimitSaysAndUsesUpItsApproval() {
-        fleet.releases = (_, now) -> Optional.of(now.plusSeconds(60));
+    void anApprovedPlanGoesAtOnceAndUsesUpItsApproval() {
         holdEveryNode("gpu");
+        String id = first.changeId();
         first.approve();
         fleet.settle();
 
@@ -227,7 +252,17 @@ class SafetyTest {
                 .filteredOn(member -> member.state().roles().contains("gpu"))
                 .containsExactly(first);
         assertThat(first.state().instructions()).isEqualTo(Instructions.NONE);
-        assertThat(first.condition().disrupted()).isFalse();
+        assertThat(first.condition().node().disrupted()).isFalse();
+        assertThat(first.countsAgainstBudget()).isFalse();
+        assertThat(first.state()
+                        .ledger()
+                        .history("rolecall")
+                        .lastChange()
+                        .orElseThrow()
+                        .approved())
+                .isTrue();
+        assertThat(fleet.nodes.notices).hasSize(5).endsWith("change " + id + " was approved, and has gone ahead");
+        assertThat(fleet.nodes.notices.getFirst()).contains("is held", "rolecall approve " + id);
     }
 
     @Test
@@ -265,40 +300,20 @@ class SafetyTest {
     }
 
     @Test
-    void theReleaseLimitQueuesARoleButNeverATaintThatEvicts() {
-        SimulatedFleet unguarded = new SimulatedFleet(SimulatedFleet.RULES, "db");
-        unguarded.releases = (_, now) -> Optional.of(now.plusSeconds(60));
-        Member node = unguarded.member(0);
-        node.tag("web");
-        unguarded.settle();
-
-        assertThat(node.state().taints("db")).isEmpty();
-        assertThat(node.state().roles()).containsExactly("db", "web");
-        assertThat(node.waiting().orElseThrow().stage()).isEqualTo(Waiting.Stage.QUEUED);
-        assertThat(node.state().get(Waiting.LABEL)).isNull();
-        assertThat(node.condition().isDone()).isFalse();
-    }
-
-    @Test
-    void aPlanTooLargeToListIsStillToldFromOneThatDiffersOnlyAtItsEnd() {
+    void aPlanTooLargeToListHasAnotherApprovalThanOneThatDiffersOnlyAtItsEnd() {
         Function<String, Waiting> endingIn = last -> Waiting.of(
-                Waiting.Stage.HELD,
+                new Waiting.Held("a reason"),
                 fleet.now,
                 IntStream.range(1000, 1400)
                         .mapToObj(
                                 i -> new Change(new Key.Label("key-" + i), "old", i < 1399 ? "new" : last, "rule", ""))
-                        .toList());
+                        .toList(),
+                new Waiting.Identity("id", "basis"));
 
         assertThat(endingIn.apply("a").unlisted()).isPositive();
-        assertThat(endingIn.apply("a").isSamePlanAs(endingIn.apply("a"))).isTrue();
-        assertThat(endingIn.apply("a").isSamePlanAs(endingIn.apply("b"))).isFalse();
+        assertThat(endingIn.apply("a").approval("node"))
+                .isEqualTo(endingIn.apply("a").approval("node"));
         assertThat(endingIn.apply("a").approval("node"))
                 .isNotEqualTo(endingIn.apply("b").approval("node"));
-    }
-
-    @Test
-    void theDefaultWaitLetsEveryNodeReadItsTagsAgain() {
-        assertThat(Safety.DEFAULT.waitFor(Duration.ofMinutes(1))).hasMinutes(5);
-        assertThat(Safety.DEFAULT.waitFor(Duration.ofMinutes(20))).hasMinutes(26);
     }
 }

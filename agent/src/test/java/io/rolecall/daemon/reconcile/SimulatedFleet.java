@@ -5,13 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rolecall.Checkout;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
+import io.rolecall.core.facts.Freshness;
 import io.rolecall.core.node.Change;
+import io.rolecall.core.node.History;
 import io.rolecall.core.node.Instructions;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Waiting;
+import io.rolecall.core.plan.Restraints;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.daemon.runtime.Metrics;
 import io.rolecall.kube.ApiExceptions;
+import io.rolecall.kube.NodeDocument;
+import io.rolecall.preview.facts.Snapshot;
 import io.rolecall.support.Clocks;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,31 +30,32 @@ import java.util.Random;
 import java.util.stream.Stream;
 
 /** The real reconciler on many Nodes, in virtual time. Each Node has a process of its own, as with agents. */
-final class SimulatedFleet {
-    static final String RULES = """
-            permit: {taints: [db, gpu], effects: [NoSchedule, NoExecute]}
-            rules:
-              - {name: role, roles: [$(tags.role)]}
-              - {name: db, when: {roles: db}, taints: ["db=true:NoExecute"]}
-              - {name: gpu, when: {roles: gpu}, taints: ["gpu=true:NoSchedule"]}
-            """;
+final class SimulatedFleet implements SimulatedCluster {
+    /** As often as an agent reads a cloud's API by default, and as often as it tries again after a failure. */
+    private static final Duration REFRESH = Duration.ofMinutes(30);
+
+    private static final Duration RETRY = Duration.ofMinutes(1);
 
     Instant now = Instant.parse("2026-01-01T00:00:00Z");
     final InMemoryNodes nodes = new InMemoryNodes(() -> now);
     final Map<String, Member> members = new LinkedHashMap<>();
-    ReleasePace releases = ReleasePace.UNLIMITED;
+    int cloudReads;
+    private boolean cloudDown;
 
     private final Random random = new Random(1);
     private RuleSet rules;
 
     /** One Node, with its machine's facts and the process that serves it. */
-    final class Member {
+    final class Member implements FactSource {
         final String name;
 
         /** While this is set, the process can make no request and sees no change. */
         boolean cutOff;
 
+        private String tag;
         private Facts facts;
+        private Freshness freshness;
+        private Instant nextRead;
         private NodeMemory memory;
         private NodeCondition condition;
         private Instant due;
@@ -58,25 +64,44 @@ final class SimulatedFleet {
         private Member(String name, String role) {
             this.name = name;
             nodes.register(name);
-            tag(role);
+            tag = role;
             restart();
         }
 
-        /** Null stands for an absent tag. */
+        /** Edits the tag, and has it read at once. Null stands for an absent one. */
         void tag(String role) {
-            facts = Facts.given(Cloud.AWS, Map.of(), role == null ? Map.of() : Map.of("role", role), "a test");
+            tag = role;
+            read();
+        }
+
+        private void read() {
+            cloudReads++;
+            if (cloudDown) {
+                freshness =
+                        new Freshness(freshness.readAt(), facts.tags().known().isPresent());
+            } else {
+                facts = Facts.given(Cloud.AWS, Map.of(), tag == null ? Map.of() : Map.of("role", tag), "a test");
+                freshness = new Freshness(now, false);
+            }
+            nextRead = now.plus(cloudDown ? RETRY : REFRESH);
             due = now;
         }
 
         void restart() {
             memory = reconciler().newMemory(name, latest -> condition = latest);
-            due = now;
+            facts = Facts.unread(Optional.of(Cloud.AWS)).afterFailure("the cloud is away");
+            freshness = Freshness.TIMELESS;
+            read();
         }
 
-        /** The new process cannot read the tags until {@link #tag} is called. */
-        void restartDuringAnOutageOfTheCloud() {
-            facts = Facts.unread(Optional.of(Cloud.AWS)).afterFailure("the cloud is away");
-            restart();
+        @Override
+        public Snapshot factsFor(NodeDocument node) {
+            return new Snapshot(facts, Restraints.NONE, freshness, false);
+        }
+
+        @Override
+        public void readAgain(NodeDocument node) {
+            nextRead = now;
         }
 
         void approve() {
@@ -89,6 +114,14 @@ final class SimulatedFleet {
 
         NodeState state() {
             return nodes.state(name);
+        }
+
+        String changeId() {
+            return waiting().flatMap(Waiting::changeId).orElseThrow();
+        }
+
+        boolean countsAgainstBudget() {
+            return state().get(History.DISRUPTED_LABEL) != null;
         }
 
         Optional<Waiting> waiting() {
@@ -112,6 +145,9 @@ final class SimulatedFleet {
         }
 
         private boolean passIfDue() {
+            if (!nextRead.isAfter(now)) {
+                read();
+            }
             String version = nodes.current(name).orElseThrow().resourceVersion();
             if (due.isAfter(now) && (cutOff || version.equals(seenVersion))) {
                 return false;
@@ -128,9 +164,9 @@ final class SimulatedFleet {
 
         private NodeReconciler reconciler() {
             return new NodeReconciler(
-                    new ReconcileSettings(rules, false, releases),
+                    new ReconcileSettings(rules, false),
                     nodes,
-                    _ -> new FactSource.Snapshot(facts),
+                    this,
                     new Clocks(() -> now, () -> now),
                     random,
                     metrics);
@@ -149,8 +185,38 @@ final class SimulatedFleet {
 
     Member join(String role) {
         String name = "node-" + members.size();
-        members.put(name, new Member(name, role));
+        join(name, role);
         return members.get(name);
+    }
+
+    @Override
+    public void join(String name, String role) {
+        members.put(name, new Member(name, role));
+    }
+
+    @Override
+    public InMemoryNodes apiserver() {
+        return nodes;
+    }
+
+    @Override
+    public void editTag(String name, String role) {
+        members.get(name).tag = role;
+    }
+
+    @Override
+    public void restart(String name) {
+        members.get(name).restart();
+    }
+
+    @Override
+    public void setCloudDown(boolean down) {
+        cloudDown = down;
+    }
+
+    @Override
+    public void setApiserverDown(boolean down) {
+        all().forEach(member -> member.cutOff = down);
     }
 
     Member member(int number) {
@@ -171,15 +237,16 @@ final class SimulatedFleet {
         runFor(Duration.ZERO);
     }
 
-    void runFor(Duration duration) {
+    @Override
+    public void runFor(Duration duration) {
         Instant end = now.plus(duration);
         for (int rounds = 0; ; rounds++) {
             assertThat(rounds).as("rounds, in case a process is spinning").isLessThan(10_000);
             if (all().stream().filter(Member::passIfDue).toList().isEmpty()) {
                 Instant next = all().stream()
-                        .map(member -> member.due)
+                        .flatMap(member -> Stream.of(member.due, member.nextRead))
                         .min(Comparator.naturalOrder())
-                        .orElseThrow();
+                        .orElse(Instant.MAX);
                 if (next.isAfter(end)) {
                     now = end;
                     return;

@@ -12,6 +12,7 @@ public final class Ec2Instance {
     public final Map<String, String> tags;
     public volatile String privateName;
     public volatile String zone = "us-east-1a";
+    public volatile String vpc = "vpc-0123456789abcdef0";
     public volatile String state = "running";
     public volatile String lifecycleState = "InService";
     public volatile boolean spot;

@@ -86,6 +86,7 @@ record FakeInstanceList(FakeAws aws) {
                                         "item",
                                         text("instanceId", instance.id)
                                                 + text("privateDnsName", instance.privateName)
+                                                + text("vpcId", instance.vpc)
                                                 + text("instanceType", "g5.xlarge")
                                                 + text("launchTime", instance.launched.toString())
                                                 + element("placement", text("availabilityZone", instance.zone))

@@ -21,6 +21,7 @@ public final class GceInstance {
     public final List<String> networkTags = new CopyOnWriteArrayList<>();
     public volatile String project = FakeGce.PROJECT;
     public volatile String zone = "europe-west1-b";
+    public volatile String network = "default";
     public volatile boolean spot;
 
     /** The access scope of its service account; empty if it has no account. */
@@ -50,6 +51,11 @@ public final class GceInstance {
                 .put("name", name)
                 .put("zone", zoneUrl)
                 .put("machineType", zoneUrl + "/machineTypes/" + FakeGce.MACHINE_TYPE);
+        json.putArray("networkInterfaces")
+                .addObject()
+                .put(
+                        "network",
+                        "https://www.googleapis.com/compute/v1/projects/" + project + "/global/networks/" + network);
         json.putObject("scheduling")
                 .put("preemptible", spot && !onlyModelSaysSpot)
                 .put("provisioningModel", spot ? "SPOT" : "STANDARD");

@@ -40,6 +40,19 @@ record Build(String name, Path distribution, Release release) {
                 .toList();
     }
 
+    /** The line of a rules file by which every change is made at once. An older build does that unasked, and refuses the line. */
+    String withoutSafety() {
+        String line = "safety: off\n";
+        return Launch.withoutCloud()
+                                .from(distribution)
+                                .rules("version: 1\nrules: []\n" + line)
+                                .run("check")
+                                .exit()
+                        == 0
+                ? line
+                : "";
+    }
+
     String title(TagPath path) {
         return path.title() + name;
     }

@@ -42,6 +42,7 @@ record FleetBench(Release release, int size) {
     private static final String RULES = """
             version: 1
             cloud: azure
+            safety: off
             refresh: {metadata: 10s}
             rules:
               - name: role

@@ -58,7 +58,8 @@ final class SoakBench {
         agent = Launch.on(cloud)
                 .from(build.distribution())
                 .inPod(name, build.release().agentOn(name).through(proxy))
-                .rules(path.settings() + "refresh: {metadata: 1s, api: 1s}\n" + StartBench.ROLE_RULE)
+                .rules(path.settings() + "refresh: {metadata: 1s, api: 1s}\n" + build.withoutSafety()
+                        + StartBench.ROLE_RULE)
                 .flags("--resync", "5s")
                 .start()
                 .awaitReady();

@@ -3,7 +3,6 @@ package io.rolecall.lab.bench;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.node.Change;
-import io.rolecall.core.node.Waiting;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.daemon.reconcile.Delay;
 import io.rolecall.daemon.reconcile.FactSource;
@@ -14,10 +13,12 @@ import io.rolecall.daemon.reconcile.ReconcileSettings;
 import io.rolecall.daemon.runtime.Metrics;
 import io.rolecall.daemon.runtime.NodeStore;
 import io.rolecall.kube.ApiException;
+import io.rolecall.kube.EventReason;
 import io.rolecall.kube.NodeDocument;
 import io.rolecall.kube.NodePatch;
 import io.rolecall.kube.Nodes;
 import io.rolecall.kube.Outcome;
+import io.rolecall.preview.facts.Snapshot;
 import io.rolecall.support.Clocks;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -25,9 +26,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Consumer;
 
 /** The agent's real reconciler on one Node of a real apiserver, with a clock and a tag that a benchmark sets. It has no watch. */
-final class VirtualAgent implements NodeStore {
+final class VirtualAgent implements NodeStore, FactSource {
     private final Nodes nodes;
     private final NodeReconciler reconciler;
     private final NodeMemory memory;
@@ -42,7 +44,7 @@ final class VirtualAgent implements NodeStore {
         reconciler = new NodeReconciler(
                 new ReconcileSettings(rules, false),
                 this,
-                _ -> new FactSource.Snapshot(facts),
+                this,
                 Clocks.of(clock),
                 new Random(1),
                 new Metrics(false, rules));
@@ -93,14 +95,25 @@ final class VirtualAgent implements NodeStore {
     }
 
     @Override
-    public int countWaiting(int atMost) throws ApiException {
-        return nodes.count(Waiting.LABEL.name(), atMost);
+    public void forSome(String selector, int atMost, Consumer<NodeDocument> action) throws ApiException {
+        nodes.forSome(selector, atMost, action);
     }
 
     @Override
-    public void warn(NodeDocument node, String message) {
-        throw new IllegalStateException("a problem on " + node.name() + ": " + message);
+    public void report(NodeDocument node, EventReason reason, String message) {
+        if (reason == EventReason.PROBLEM) {
+            throw new IllegalStateException("a problem on " + node.name() + ": " + message);
+        }
     }
+
+    @Override
+    public Snapshot factsFor(NodeDocument node) {
+        return new Snapshot(facts);
+    }
+
+    /** Its facts are given, and so always fresh. */
+    @Override
+    public void readAgain(NodeDocument node) {}
 
     /** Only the first write, which is not measured, has an Event. */
     @Override

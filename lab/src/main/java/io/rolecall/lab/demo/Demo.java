@@ -114,7 +114,7 @@ public final class Demo {
 
     /** Shows {@code safety} keeping one wrong tag from taking a pool's role. */
     private static void holdABadTag(ControlPlane cluster, Release release) {
-        String safety = "refresh: {metadata: 1s}\nsafety: {wait: 6s, minNodeAge: 0s}\n";
+        String safety = "refresh: {metadata: 1s}\nsafety: {wait: 6s}\n";
         say("Three web nodes join. Their agents have these settings too, which are far shorter than the defaults:");
         System.out.print(safety.indent(2));
         // One fake stands for all three machines, as one launch template would.

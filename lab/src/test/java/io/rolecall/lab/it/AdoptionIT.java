@@ -134,7 +134,7 @@ class AdoptionIT extends FleetScene {
         assertThat(roles(retagged)).containsExactly("worker");
         assertThat(retagged.taints()).isEmpty();
 
-        helm.deploy(rules.replaceFirst("(?s)rules:\n.*", "rules: []\n"));
+        helm.deploy(rules.replaceFirst("(?s)rules:\n.*", "rules: []\n" + NO_SAFETY));
         runAgent(helm, retagged, "general-a");
         assertThat(roles(retagged)).containsExactly("gpu", "wroker");
         assertThat(retagged.taints()).containsExactly(GPU_TAINT);

@@ -159,7 +159,9 @@ class AgentIT extends Scene {
                 .doesNotContain("FORGED");
         assertThat(agent.log() + node.state()).doesNotContain("PRIVATE");
         assertThat(agent.probe("/readyz"))
-                .matches(probe -> probe.status() == 503 && probe.body().contains("is undecided"));
+                .matches(probe -> probe.status() == 503
+                        && probe.body().contains("is undecided")
+                        && !probe.body().contains("FORGED"));
         assertThat(node.isGated()).isTrue();
 
         aws.tags().put("node-role", "worker");
@@ -240,7 +242,7 @@ class AgentIT extends Scene {
         assertThat(withVoidCache.out()).isEmpty();
         assertThat(withVoidCache.err().lines()).allMatch(line -> line.contains(" INFO "));
         assertThat(withNoCache.check()).isEqualTo("built-in rolecall.yaml: ok, 1 rule, 0 warnings\n");
-        assertThat(withNoCache.err().lines()).singleElement().asString().startsWith("rolecall: note: safety is off");
+        assertThat(withNoCache.err()).isEmpty();
     }
 
     @ParameterizedTest

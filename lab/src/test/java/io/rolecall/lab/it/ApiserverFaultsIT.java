@@ -306,7 +306,7 @@ class ApiserverFaultsIT extends Scene {
         RunningAgent agent = start(launch);
 
         awaitWarning(agent, "changes each time between being read and being written");
-        assertThat(agent.probe("/readyz").body()).contains("changes each time");
+        assertThat(agent.probe("/readyz").body()).contains("cannot be patched");
         proxy.heal();
         assertThat(agent.awaitReady().metric("rolecall_problems")).isZero();
     }

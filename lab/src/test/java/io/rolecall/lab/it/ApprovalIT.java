@@ -2,9 +2,13 @@ package io.rolecall.lab.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
 
 import io.rolecall.core.facts.Cloud;
-import io.rolecall.lab.Await;
+import io.rolecall.core.facts.Machine;
+import io.rolecall.daemon.Mode;
+import io.rolecall.lab.Child;
+import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
 import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
@@ -14,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -23,16 +28,27 @@ class ApprovalIT extends SafetyScene {
     @ParameterizedTest
     @EnumSource(Mode.class)
     void aChangeToOneNodeWaitsAndThenGoesAheadByItself(Mode mode) {
-        serve(mode, Cloud.AWS, GUARDED, "web");
+        serve(mode, Cloud.AWS, GUARDED, "web", "web");
         LabNode only = machines.getFirst().node();
 
         machines.getFirst().tag("db");
         await("it waits", () -> only.labels().containsKey(WAITING));
         assertThat(only.hasRole("db")).isFalse();
+        assertThat(only.state()).contains("\"until\"");
         await("it has gone ahead", () -> only.hasRole("db"));
 
         assertThat(only.labels()).doesNotContainKeys(WAITING, ROLE + "web");
         assertThat(storedWrites(only)).isEqualTo(3);
+        JsonNode last = entry(json(laptop().run("status", only.name(), "-o", "json")), only)
+                .path("lastChange");
+        assertThat(last.path("approved").asBoolean(true)).isFalse();
+        assertThat(last.path("changes").findValuesAsString("key")).containsExactly(ROLE + "web", ROLE + "db");
+        assertThat(laptop().run("status", only.name()).check())
+                .containsSubsequence("Last change", last.path("time").asString(), "no approval");
+        awaitSum("rolecall_role_nodes{role=\"web\"}", 1);
+        Shell.Result status = status();
+        assertThat(status.err()).endsWith("Roles: 1 db, 1 web.\n");
+        assertThat(json(status("-o", "json")).at("/summary/roles")).hasToString("{\"db\":1,\"web\":1}");
     }
 
     @ParameterizedTest
@@ -66,13 +82,23 @@ class ApprovalIT extends SafetyScene {
                 .noneMatch(each -> each.get().at("/metadata/annotations").has(APPROVED));
 
         assertThat(laptop().run("approve", "-l", "pool=mistyped").exit()).isEqualTo(1);
-        assertThat(laptop().run("approve", "-l", "pool=canary").check()).contains("2 of 2 nodes approved");
-        Await.until(
-                "both have gone ahead, in less than a turn under the release limit",
-                Duration.ofSeconds(40),
-                () -> nodes.subList(0, 2).stream().allMatch(each -> each.hasRole("batch")),
-                processes.getFirst()::log);
+        Shell.Result unasked = laptop().run("approve", "-l", "pool=canary");
+        assertThat(unasked.exit()).isOne();
+        assertThat(unasked.err()).contains("nothing was done", "would be evicted or stranded", "--yes");
+        assertThat(machines).allMatch(Machine::isHeld);
+        assertThat(laptop().run("approve", "-l", "pool=canary", "--yes").check())
+                .contains("2 of 2 nodes approved");
 
+        await("both have gone ahead", () -> nodes.subList(0, 2).stream().allMatch(each -> each.hasRole("batch")));
+        await(
+                "the hold and the approval are Events",
+                () -> nodes.getFirst()
+                                .warnings()
+                                .toString()
+                                .contains(
+                                        "is held, since safety.maxNodes is 0; correct the tags or rules, or run: rolecall approve "
+                                                + held.path("changeId").asString())
+                        && nodes.getFirst().changeEvents().toString().contains("was approved"));
         assertThat(nodes.getFirst().taints()).containsExactly(EVICTING);
         assertThat(nodes.getFirst().get().at("/metadata/annotations").has(APPROVED))
                 .isFalse();
@@ -135,38 +161,110 @@ class ApprovalIT extends SafetyScene {
 
     @Test
     void planSaysWhatWouldWaitOrBeHeldAndCleanupNeverWaits() {
-        serve(Mode.CONTROLLER, Cloud.AWS, GUARDED, "web", "web", "web", "db");
+        serve(Mode.CONTROLLER, Cloud.AWS, GUARDED, "db", "web", "web", "web");
         processes.getFirst().close();
 
         machines.getLast().tag("cache");
         assertThat(operator().rules(GUARDED).run("plan", "--all").check()).contains("Not at once", "1 node would wait");
+        machines.getFirst().tags().remove("node-role");
         assertThat(operator()
-                        .rules(UNGUARDED + "safety: {maxNodes: 0}")
+                        .rules(GUARDED)
+                        .run("plan", "--node", machines.getFirst().node().name())
+                        .check())
+                .contains("no other node would keep the role db");
+        machines.getFirst().tag("db,cache");
+        assertThat(operator()
+                        .rules(RULES + "safety: {maxNodes: 0}")
                         .run("plan", "--all")
                         .check())
                 .containsSubsequence(
                         "younger than safety.minNodeAge",
-                        machines.getLast().node().name());
+                        machines.getFirst().node().name());
         machines.forEach(each -> each.tag("cache"));
         machines.getLast().node().annotate(PAUSED, "a bad disk");
         assertThat(operator().rules(GUARDED).run("plan", "--all").check())
                 .contains("3 nodes would be held; 1 node paused");
 
-        laptop().rules(GUARDED).run("cleanup", "--all").check();
+        laptop().rules(GUARDED).run("cleanup", "--all", "--yes").check();
         assertThat(machines)
                 .allMatch(each -> each.node().state().isEmpty() && !each.node().hasRole("web"));
     }
 
-    @Test
-    void statusDoesNotCallANodeRightWhileItsReleasesAreQueued() {
-        serve(Mode.CONTROLLER, Cloud.AWS, UNGUARDED, "web", "web", "web");
+    @ParameterizedTest
+    @EnumSource(Mode.class)
+    void anIdApprovesItsOwnChangeAndNotAnUnrelatedOne(Mode mode) {
+        serve(mode, Cloud.AWS, ALWAYS_HELD, "web", "web", "ingress");
+        machines.subList(0, 2).forEach(each -> each.tag("db"));
+        machines.getLast().tag("ingres");
+        awaitAll("is held", Machine::isHeld);
+        String id = machines.getFirst().changeId();
 
-        machines.forEach(each -> each.tags().put("node-role", "db"));
-        awaitSum("rolecall_waiting_nodes", 2);
+        assertThat(status().out()).contains("change " + id + ": remove label");
+        Shell.Result mistyped = laptop().run("approve", id + "b");
+        assertThat(mistyped.exit()).isOne();
+        assertThat(mistyped.err()).contains("no change with the id");
+        assertThat(laptop().run("approve", id).check())
+                .contains("change id: " + id, "2 of 2 nodes approved")
+                .doesNotContain("ingres");
 
-        Shell.Result status = status("--exit-code");
-        assertThat(status.exit()).isOne();
-        assertThat(status.err()).contains("1 right, 2 waiting");
+        await(
+                "both have gone ahead",
+                () -> machines.subList(0, 2).stream()
+                        .allMatch(each -> each.node().hasRole("db")));
+        assertThat(machines.getLast()).matches(Machine::isHeld);
+    }
+
+    @ParameterizedTest
+    @EnumSource(Mode.class)
+    void aChangeOfRulesCanCarryTheApprovalThatPlanPrintsForIt(Mode mode) {
+        serve(mode, Cloud.AWS, RULES, "web", "web", "web");
+        String renamed = RULES.replace("[$(tags.node-role)]", "[$(tags.node-role)-v2]");
+        // An agent's machine is a fake of its own, which the operator's cloud does not show.
+        String[] nodes = mode == Mode.AGENT
+                ? new String[] {"--node", machines.getFirst().node().name(), "--tag", "node-role=web"}
+                : new String[] {"--all"};
+
+        String line = operator()
+                .rules(renamed)
+                .flags(nodes)
+                .run("plan")
+                .check()
+                .lines()
+                .filter(each -> each.contains("approved: ["))
+                .findFirst()
+                .orElseThrow();
+        rollOut(renamed + "safety:\n" + line);
+
+        awaitAll(
+                "has the new role alone",
+                each -> each.node().hasRole("web-v2") && !each.node().hasRole("web"));
+        assertThat(machines)
+                .allMatch(each ->
+                        storedWrites(each.node()) == 2 && !each.node().labels().containsKey(DISRUPTED));
+        if (mode == Mode.CONTROLLER) {
+            assertThat(operator()
+                            .rules(renamed + "safety:\n" + line)
+                            .run("plan", "--all")
+                            .check())
+                    .contains("match nothing any more");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"y, false", "'', true"})
+    void cleanupAsksAtATerminalIfRolecallWouldPutTheKeysBack(String answer, boolean refused) {
+        serve(Mode.AGENT, Cloud.AWS, RULES, "web");
+        status().check();
+        processes.getFirst().close();
+        ProcessBuilder command = laptop().command("cleanup", "--all");
+        command.command("script", "--quiet", "--return", "--command", String.join(" ", command.command()), "/dev/null")
+                .redirectInput(Scratch.file("keys", answer + "\n").toFile());
+
+        Shell.Result result = new Child(command).finish(Duration.ofMinutes(1));
+
+        assertThat(result.out()).contains("Rolecall is at work, and would put the keys back. Go ahead? [y/N]");
+        assertThat(result.exit()).isEqualTo(refused ? 1 : 0);
+        assertThat(machines.getFirst().node().hasRole("web")).isEqualTo(refused);
     }
 
     @ParameterizedTest
@@ -199,6 +297,10 @@ class ApprovalIT extends SafetyScene {
         assertRefused(kubelet.kube(), kubelet, "labels", WAITING, "true");
         assertRefused(kubelet.kube(), kubelet, "annotations", APPROVED, "x");
         assertRefused(kubelet.kube(), kubelet, "annotations", PAUSED, "x");
+        assertRefused(kubelet.kube(), kubelet, "labels", DISRUPTED, "9999999999");
+        asAdmin.label(DISRUPTED, "9999999999");
+        assertRefused(kubelet.kube(), kubelet, "labels", DISRUPTED, "1");
+        assertRefused(kubelet.kube(), kubelet, "labels", DISRUPTED, null);
         asAdmin.label(WAITING, "true");
         assertRefused(kubelet.kube(), kubelet, "labels", WAITING, null);
         for (String annotation : List.of(APPROVED, PAUSED, "rolecall.io/state")) {

@@ -9,6 +9,7 @@ import io.rolecall.config.RulesFile;
 import io.rolecall.daemon.Metric;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
+import io.rolecall.lab.agent.Launch;
 import io.rolecall.support.Json;
 import java.util.List;
 import java.util.function.Function;
@@ -167,8 +168,7 @@ class ChartIT extends Scene {
 
     @Test
     void controllerModeIsRefusedWithoutItsDefaultsAsAfterReusingAnOlderReleasesValues() {
-        assertThat(template("--set", "mode=controller,controller.releaseLimit=null")
-                        .err())
+        assertThat(template("--set", "mode=controller,controller.replicas=null").err())
                 .contains("--reset-then-reuse-values");
     }
 
@@ -179,5 +179,31 @@ class ChartIT extends Scene {
                         .at("/spec/template");
 
         assertThat(pods.apply("a")).isNotEqualTo(pods.apply("b"));
+    }
+
+    @Test
+    void rulesInBothConfigAndConfigFileAreRefusedByTheChartAndByCheck() {
+        String file = "configFile: '{version: 1, rules: []}'\n";
+        String both = "--values=" + Scratch.file("values.yaml", file + "config: {safety: {maxNodes: 0}}");
+        String copied = "--values="
+                + Scratch.file(
+                        "values.yaml",
+                        Scratch.read(Chart.PATH.resolve("values.yaml")).replace("configFile: \"\"\n", file));
+
+        assertThat(List.of(template(both), Launch.withoutCloud().run("check", both)))
+                .allSatisfy(result -> {
+                    assertThat(result.exit()).isNotZero();
+                    assertThat(result.err()).contains("both config and configFile are set");
+                });
+        assertThat(template(both, "--set=config=null").check()).contains("rules: []");
+        assertThat(template(copied).check()).contains("rules: []");
+        assertThat(Launch.withoutCloud().run("check", copied).check()).contains("0 rules");
+    }
+
+    @Test
+    void theReleaseLimitIsRefusedUnlessItIsTheOneThatHelmStoredByItself() {
+        assertThat(template("--set=controller.releaseLimit=5").err()).contains("releaseLimit");
+        assertThat(template("--set=mode=controller,controller.releaseLimit=10%").check())
+                .doesNotContain("release-limit");
     }
 }

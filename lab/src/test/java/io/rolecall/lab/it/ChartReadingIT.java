@@ -238,7 +238,7 @@ class ChartReadingIT {
                 "config: {rules: [{name: a, required: on, when: {tags: {no: [Off, 'no', 1.10, 010, 0x1F, 1_000, 1e3, -0.5, 1:30, 2001-01-01, !!str y]}}, roles: r}]}",
                 "config: {gate: {timeout: 1m, <<: {timeout: 2m}}, refresh: {<<: {api: 1h}, api: 2h}}",
                 "config: {rules: [{name: a, labels: {node-role.kubernetes.io/b: NULL, kubernetes.io/role: 7}}]}",
-                "config: {cloud: none}\nconfigFile: |\n  version: 1\n  roleValue: yes\n  rules: []\n"
+                "config: {version: 1}\nconfigFile: |\n  version: 1\n  roleValue: yes\n  rules: []\n"
             })
     void valuesAreReadAsTheChartRendersThem(String text) {
         Path values = Scratch.file("values.yaml", text);

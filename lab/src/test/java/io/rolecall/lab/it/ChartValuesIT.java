@@ -126,7 +126,8 @@ class ChartValuesIT extends Scene {
         String values = Chart.values("alerts: {enabled: true, severity: " + severity + "}");
 
         assertThat(object("PrometheusRule", values).findValuesAsString("severity"))
-                .containsExactly(critical, critical, critical, warning, warning, warning, warning, warning, critical);
+                .containsExactly(
+                        critical, critical, critical, warning, warning, warning, warning, warning, warning, critical);
         assertThat(template(values).check()).doesNotContainPattern("severity: [^\"]");
     }
 

@@ -229,7 +229,7 @@ class CloudIT extends Scene {
     @Test
     void theRefreshAnnotationReadsTheCloudNowAndABurstOfThemReadsItOnce() {
         node.register();
-        RunningAgent agent = start(launch().rules(API + ROLE_RULE)).awaitReady();
+        RunningAgent agent = start(launch().rules(API + NO_SAFETY + ROLE_RULE)).awaitReady();
 
         aws.tags().put("node-role", "second");
         node.annotate("rolecall.io/refresh", "1");

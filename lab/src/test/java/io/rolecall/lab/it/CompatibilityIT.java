@@ -1,33 +1,27 @@
 package io.rolecall.lab.it;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import io.rolecall.lab.Shell;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.rolecall.core.node.Key;
-import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.kube.NodeDocument;
 import io.rolecall.lab.Project;
 import io.rolecall.lab.Scratch;
+import io.rolecall.lab.Shell;
 import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cluster.Kube;
-import io.rolecall.support.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import tools.jackson.databind.node.ObjectNode;
 
 /** What each earlier version stored still opens. {@code src/test/resources/stored} keeps it, and describes each file. */
 class CompatibilityIT extends FleetScene {
@@ -41,7 +35,6 @@ class CompatibilityIT extends FleetScene {
     void tagTheMachine() {
         aws.tags().putAll(Map.of("node-role", "worker,gpu", "Team", "Data Science", "l/example.com/zone", "z"));
     }
-
 
     /** Registers a stored Node under this test's name, as if this test's installation had written its record. */
     private NodeState restore(String file) {
@@ -81,7 +74,7 @@ class CompatibilityIT extends FleetScene {
         assertThat(node.owned()).hasSize(4);
         assertWrites(1);
         laptop().rules(FIRST.resolve("rules.yaml"))
-                .run("cleanup", "--node", node.name())
+                .run("cleanup", "--yes", "--node", node.name())
                 .check();
         assertAsFound();
     }
@@ -94,7 +87,7 @@ class CompatibilityIT extends FleetScene {
         helm.agent(node, aws).run("run", "--once").check();
         assertThat(new NodeDocument(node.get()).state().values()).isEqualTo(before.values());
 
-        helm.deploy("version: 1\nrules: []");
+        helm.deploy(Chart.PATH, "--set-json=config={\"safety\": false, \"rules\": []}");
         try (RunningAgent agent = helm.agent(node, aws).start()) {
             agent.await("its additions are gone", () -> node.owned().isEmpty());
         }
@@ -114,7 +107,7 @@ class CompatibilityIT extends FleetScene {
         assertWrites(0);
 
         laptop().rules(FIRST.resolve("rules.yaml"))
-                .run("cleanup", "--node", node.name())
+                .run("cleanup", "--yes", "--node", node.name())
                 .check();
         assertAsFound();
     }
@@ -138,7 +131,8 @@ class CompatibilityIT extends FleetScene {
         try (Stream<Path> files = Files.list(FIRST.resolve("recipes"))) {
             assertThat(files)
                     .hasSize(9)
-                    .allSatisfy(rules -> Launch.withoutCloud().rules(rules).run("check").check());
+                    .allSatisfy(rules ->
+                            Launch.withoutCloud().rules(rules).run("check").check());
         }
     }
 

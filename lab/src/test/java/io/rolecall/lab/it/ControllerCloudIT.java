@@ -2,18 +2,24 @@ package io.rolecall.lab.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rolecall.core.facts.Cloud;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Unchecked;
 import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cloud.AzureMachine;
+import io.rolecall.lab.cloud.Ec2Instance;
 import io.rolecall.lab.cloud.FakeAws;
 import io.rolecall.lab.cloud.FakeAzure;
+import io.rolecall.lab.cloud.FakeGce;
+import io.rolecall.lab.cloud.GceInstance;
 import io.rolecall.lab.cluster.LabNode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,7 +69,7 @@ class ControllerCloudIT extends ControllerScene {
         LabNode target = machine("gpu", GATE);
         instanceOf(target).tags.put("aws:autoscaling:groupName", "pool");
         instanceOf(target).lifecycleState = "Warmed:Stopped";
-        RunningAgent controller = run(controller(QUICK_GPU_RULES + "aws: {warmPools: true}"));
+        RunningAgent controller = run(controller(QUICK_GPU_RULES));
         controller.await("it has its role", () -> target.hasRole("gpu"));
         assertThat(target.isGated()).isTrue();
 
@@ -115,5 +121,72 @@ class ControllerCloudIT extends ControllerScene {
         assertThat(aws.calls(FakeAws::isEc2))
                 .singleElement()
                 .matches(call -> call.header("authorization").contains(keyId));
+    }
+
+    @Test
+    void withNoPermissionToAskAboutWarmPoolsItCarriesOnAndSaysSoUnlessTheRulesInsist() {
+        LabNode target = machine("gpu", GATE);
+        String action = "autoscaling:DescribeAutoScalingInstances";
+        aws.allowed.remove(action);
+
+        try (RunningAgent insisting = run(controller(GPU_RULES + "aws: {warmPools: true}"))) {
+            insisting.await("it has its role", () -> target.hasRole("gpu"));
+            assertThat(target.isGated()).isTrue();
+            insisting.child().terminate();
+        }
+        RunningAgent controller = run(controller(GPU_RULES));
+
+        awaitRight(controller, target, "gpu");
+        assertThat(controller.log()).contains("warm pool", action);
+        assertThat(target.problems()).isEmpty();
+        String values = "--values="
+                + Scratch.file("values.yaml", "{mode: controller, controller: {selector: fleet=" + fleet + "}}");
+        assertThat(operator().run("doctor", values).out()).containsPattern("warn.*" + action);
+    }
+
+    @ParameterizedTest
+    @EnumSource(
+            value = Cloud.class,
+            names = {"AWS", "GCE"})
+    void aNodeThatNamesAnInstanceOfItsOwnNameInAnotherNetworkIsNotBoundUntilVerifySaysThatItIsTheClusters(Cloud cloud) {
+        FakeGce gce = own(new FakeGce(Map.of()));
+        List<LabNode> nodes = new ArrayList<>();
+        for (String network : List.of("other", "shop", "shop")) {
+            if (cloud == Cloud.AWS) {
+                Ec2Instance instance = aws.launch(Map.of("node-role", "gpu"));
+                instance.vpc = network;
+                nodes.add(member(instance.privateName, instance.providerId(), GATE));
+            } else {
+                GceInstance instance = gce.launch(unique("node"), Map.of("node-role", "gpu"));
+                instance.network = network;
+                nodes.add(member(instance.name, instance.providerId(), GATE));
+            }
+        }
+        Function<String, Launch> controller = rules -> cloud == Cloud.AWS
+                ? controller(rules)
+                : Launch.on(gce)
+                        .asController(installed().unbound())
+                        .rules(rules)
+                        .flags(selector);
+
+        try (RunningAgent byDefault = run(controller.apply(GPU_RULES))) {
+            nodes.subList(1, 3).forEach(honest -> awaitRight(byDefault, honest, "gpu"));
+            awaitProblem(byDefault, nodes.getFirst(), "in another network");
+            byDefault.child().terminate();
+        }
+
+        assertThat(nodes.getFirst()).matches(liar -> liar.isGated() && !liar.hasRole("gpu"));
+        if (cloud == Cloud.AWS) {
+            String snapshot = "--facts="
+                    + Scratch.file(
+                            "facts.json",
+                            operator().run("facts", selector, "-o", "json").check());
+            assertThat(operator().run("plan", selector, "--verify", snapshot).out())
+                    .containsPattern("another network.*\n +on 1 node");
+        }
+        awaitRight(
+                run(controller.apply(GPU_RULES + "verify: {instances: {tags: {node-role: gpu}}}")),
+                nodes.getFirst(),
+                "gpu");
     }
 }

@@ -76,26 +76,24 @@ class ControllerIT extends ControllerScene {
     }
 
     @Test
-    void aBadChangeReachesOnlyAFewNodesAndARollbackUndoesItWhileAdditionsGoOn() {
+    void aBadChangeWaitsAndARollbackEndsItWhileRepairsAndNewNodesGoOn() {
+        useOwnCluster();
         List<LabNode> gpus = Stream.generate(() -> machine("gpu")).limit(6).toList();
-        controller(GPU_RULES).run("controller", "--once").check();
-        String mistaken = GPU_RULES.replace("{roles: gpu}", "{roles: gpus}") + "  - {name: more, roles: extra}\n";
+        String rules = GPU_RULES.replace(NO_SAFETY, "");
+        controller(rules).run("controller", "--once").check();
 
-        try (RunningAgent controller = run(controller(mistaken).flags("--release-limit", "2"))) {
-            gpus.forEach(each -> awaitRight(controller, each, "extra"));
+        try (RunningAgent controller = run(controller(rules.replace("{roles: gpu}", "{roles: gpus}")))) {
+            controller.await("the releases wait", () -> controller.metric("rolecall_withheld_changes") == 6);
             gpus.forEach(each -> each.label(ROLE + "gpu", null));
             gpus.forEach(each -> awaitRight(controller, each, "gpu"));
             awaitRight(controller, machine("worker", GATE), "worker");
-
-            assertThat(gpus).filteredOn(each -> each.taints().isEmpty()).hasSize(2);
-            controller.await(
-                    "the waiting releases are counted", () -> controller.metric("rolecall_withheld_changes") == 4);
-            assertThat(controller.log()).contains("--release-limit");
             controller.child().terminate();
         }
-        controller(GPU_RULES).run("controller", "--once").check();
+        controller(rules).run("controller", "--once").check();
 
-        assertThat(gpus).allMatch(each -> each.taints().equals(List.of(GPU_TAINT)) && !each.hasRole("extra"));
+        assertThat(gpus)
+                .allMatch(each -> each.taints().equals(List.of(GPU_TAINT))
+                        && !each.state().contains("waiting"));
     }
 
     @Test
@@ -128,17 +126,5 @@ class ControllerIT extends ControllerScene {
         controller.await("it is reported", () -> controller.metric("rolecall_admission_policy_missing") == 1);
         awaitReported(controller, target, "no admission policy confines");
         assertThat(target.problems()).isEmpty();
-    }
-
-    @Test
-    void aGatedNodeDoesNotWaitForItsTurnToRelease() {
-        List<LabNode> nodes = List.of(machine("gpu"), machine("gpu"), machine("gpu"));
-        controller(GPU_RULES).run("controller", "--once").check();
-        nodes.forEach(each -> each.addTaint(GATE));
-
-        RunningAgent controller = run(controller("version: 1\nrules: []").flags("--release-limit=1"));
-
-        controller.await("no node is gated", () -> nodes.stream().noneMatch(LabNode::isGated));
-        assertThat(nodes).noneMatch(each -> each.hasRole("gpu"));
     }
 }

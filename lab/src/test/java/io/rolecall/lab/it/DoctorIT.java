@@ -236,11 +236,11 @@ class DoctorIT extends DoctorScene {
     }
 
     @Test
-    void aWaitThatLetsAWrongTagThroughIsAWarning() {
+    void turningSafetyOffIsAWarning() {
         inPool("web");
 
-        assertThat(checks(operator().rules("version: 1\nsafety: {wait: 20s}\n" + ROLE_RULE)))
-                .anyMatch(check -> check.matches("rules warn: .*safety.wait must be at least.*"));
+        assertThat(checks(operator().rules("version: 1\nsafety: off\n" + ROLE_RULE)))
+                .anyMatch(check -> check.matches("rules warn: safety is off.*"));
     }
 
     @Test

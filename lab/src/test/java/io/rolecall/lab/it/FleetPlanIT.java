@@ -235,7 +235,7 @@ class FleetPlanIT extends FleetScene {
         apply(GPU_RULES, gpu, "gpu");
         LabNode unselected = new LabNode(admin(), unique("other")).register();
         assertThat(launch.run("plan", "--all", selector, "--exit-code").exit()).isZero();
-        assertThat(launch.run("cleanup", selector).err()).contains("1 of 1 cleaned up");
+        assertThat(launch.run("cleanup", selector, "--yes").err()).contains("1 of 1 cleaned up");
         assertThat(gpu.taints()).isEmpty();
         assertThat(gpu.changeEvents()).anyMatch(message -> message.contains("remove taint " + GPU_TAINT));
         assertThat(unselected.isGated()).isTrue();

@@ -12,8 +12,8 @@ import tools.jackson.databind.JsonNode;
 /** The base of the tests of commands that cover a fleet. Each test's Nodes carry a label of their own, to select them by. */
 abstract class FleetScene extends Scene {
     static final String GPU_TAINT = ROLE + "gpu=true:NoSchedule";
-    static final String GPU_RULES =
-            "version: 1\n" + ROLE_RULE + "  - {name: dedicated, when: {roles: gpu}, taints: [\"" + GPU_TAINT + "\"]}\n";
+    static final String GPU_RULES = "version: 1\n" + NO_SAFETY + ROLE_RULE
+            + "  - {name: dedicated, when: {roles: gpu}, taints: [\"" + GPU_TAINT + "\"]}\n";
 
     final String fleet = unique("fleet");
     final String selector = "--selector=fleet=" + fleet;

@@ -120,8 +120,9 @@ class FleetTroubleIT extends ControllerScene {
         node.label(ROLE + "worker", null);
 
         agent.await(
-                "it says why it is not ready",
-                () -> agent.probe("/readyz").body().contains("not here"));
+                "it says that it is not ready",
+                () -> agent.probe("/readyz").body().contains("cannot be patched"));
+        assertThat(agent.log()).contains("not here");
         assertThat(agent.probe("/readyz").status()).isEqualTo(503);
         assertThat(agent.probe("/healthz").status()).isEqualTo(200);
         policy.close();

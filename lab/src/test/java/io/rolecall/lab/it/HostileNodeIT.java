@@ -91,6 +91,14 @@ class HostileNodeIT extends ControllerScene {
                 .collect(joining(",", "{\"metadata\":{\"managedFields\":[{}],\"labels\":{", "}}}"));
     }
 
+    /** Makes the Node as large as etcd allows. */
+    static void fillStatus(LabNode kubelet) {
+        int fits = 1_500_000;
+        for (int step = 65_536; step > 0; step /= 2) {
+            fits += setCondition(kubelet, "Odd", "x".repeat(fits + step)).status() == 200 ? step : 0;
+        }
+    }
+
     private static Kube.Response setCondition(LabNode kubelet, String type, String message) {
         return kubelet.kube().send("PATCH", kubelet.path() + "/status", """
                 {"status": {"conditions": [{"type": "%s", "status": "True", "message": "%s"}]}}
@@ -153,7 +161,7 @@ class HostileNodeIT extends ControllerScene {
         if (mode == Mode.CONTROLLER) {
             assertThat(laptop().run("status", selector).check()).contains(target.name());
             assertThat(operator().rules(RULES).run("plan", selector).check()).contains("1 node");
-            assertThat(laptop().run("cleanup", selector).check()).contains("remove label " + ROLE + "jail");
+            assertThat(laptop().run("cleanup", selector, "--yes").check()).contains("remove label " + ROLE + "jail");
         }
     }
 
@@ -175,7 +183,7 @@ class HostileNodeIT extends ControllerScene {
                 operator().rules(RULES).run("plan", selector),
                 laptop().run("approve", selector),
                 laptop().run("resume", selector),
-                laptop().run("cleanup", selector))) {
+                laptop().run("cleanup", selector, "--yes"))) {
             assertThat(result.exit()).isOne();
             assertThat(result.err()).contains(target.name() + ": the Node cannot be read");
         }
@@ -221,10 +229,7 @@ class HostileNodeIT extends ControllerScene {
     @Test
     void aNodeThatIsAsLargeAsEtcdAllowsKeepsNoRole() {
         RunningAgent controller = serve(Mode.CONTROLLER);
-        int fits = 1_500_000;
-        for (int step = 65_536; step > 0; step /= 2) {
-            fits += setCondition(kubelet, "Odd", "x".repeat(fits + step)).status() == 200 ? step : 0;
-        }
+        fillStatus(kubelet);
 
         assertRevoked(controller);
     }
@@ -277,7 +282,8 @@ class HostileNodeIT extends ControllerScene {
             try {
                 assertJailed(controller);
                 controller.close();
-                assertThat(laptop().run("cleanup", selector).check()).contains("remove taint " + ROLE + "jail");
+                assertThat(laptop().run("cleanup", selector, "--yes").check())
+                        .contains("remove taint " + ROLE + "jail");
             } finally {
                 over.set(true);
             }

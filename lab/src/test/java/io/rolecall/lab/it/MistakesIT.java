@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.core.Text;
 import io.rolecall.core.facts.Cloud;
+import io.rolecall.core.facts.Machine;
+import io.rolecall.daemon.Mode;
 import io.rolecall.lab.Await;
 import io.rolecall.lab.Child;
 import io.rolecall.lab.Project;
@@ -11,7 +13,6 @@ import io.rolecall.lab.Shell;
 import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.support.Json;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -35,6 +36,7 @@ class MistakesIT extends SafetyScene {
     enum Mistake {
         TAG_STRIPPED_EVERYWHERE(4, null),
         TAG_MISSPELT_ON_ONE_POOL(3, "wbe"),
+        FURTHER_ROLE_ON_ONE_POOL(3, "web,cache"),
         EVICTING_TAG_EVERYWHERE(4, "batch");
 
         final int machines;
@@ -114,20 +116,22 @@ class MistakesIT extends SafetyScene {
 
     @ParameterizedTest
     @MethodSource("mistakes")
-    void withoutSafetyAMistakeGoesAheadWithAnAlert(Mode mode, Mistake mistake) {
-        releaseLimit = "100%";
+    void withoutSafetyAMistakeGoesAheadWithAnAlertThatOutlastsARestart(Mode mode, Mistake mistake) {
         serve(mode, Cloud.AWS, mistake.rules(UNGUARDED), ROLES);
         List<String> before = scrapes();
 
         make(mistake);
         awaitSum("rolecall_disrupted_nodes", mistake.machines);
 
-        String cause =
-                "tag node-role was \"web\", and is now " + (mistake.tag == null ? "absent" : Text.quote(mistake.tag));
+        String cause = mistake == Mistake.FURTHER_ROLE_ON_ONE_POOL
+                ? "tag node-role is \"web,cache\""
+                : "tag node-role was \"web\", and is now " + (mistake.tag == null ? "absent" : Text.quote(mistake.tag));
         await(
                 "an Event says why",
                 () -> machines.getFirst().node().changeEvents().toString().contains(cause));
         assertThat(processes.getFirst().log()).contains(cause);
+        rollOut(mistake.rules(UNGUARDED));
+        awaitSum("rolecall_disrupted_nodes", mistake.machines);
         new Promtool(Text.lowerAscii(mode.name())).assertFiresOnly("RolecallManyNodesDisrupted", before, scrapes());
     }
 
@@ -144,8 +148,7 @@ class MistakesIT extends SafetyScene {
     }
 
     @Test
-    void theControllerOutlivesATaintThatEvictsAllElseAndTakesItBackWhateverTheReleaseLimit() {
-        releaseLimit = "1";
+    void theControllerOutlivesATaintThatEvictsAllElseAndTakesItBack() {
         serve(Mode.CONTROLLER, Cloud.AWS, UNGUARDED, ROLES);
         machines.forEach(each -> makeSchedulable(each.node()));
         List<String> pods =
@@ -160,11 +163,7 @@ class MistakesIT extends SafetyScene {
                 .as("a replica that starts meanwhile")
                 .isFalse();
         correct();
-        Await.until(
-                "the taints are gone before a second node's turn has come",
-                Duration.ofSeconds(40),
-                () -> machines.stream().allMatch(each -> each.node().taints().isEmpty()),
-                processes.getFirst()::log);
+        awaitAll("has lost the taint", each -> each.node().taints().isEmpty());
     }
 
     @Test

@@ -16,6 +16,7 @@ import io.rolecall.support.Json;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
@@ -29,8 +30,15 @@ class MonitoringIT extends ControllerScene {
         Promtool promtool = new Promtool(mode);
         String cases = Scratch.read(Project.path("lab/src/test/resources/alerts/" + mode + ".yaml"));
 
+        String ofRoles = Scratch.read(Project.path("lab/src/test/resources/alerts/roles.yaml"));
+
         promtool.assertPasses(cases);
-        assertThat(cases).contains(promtool.alerts());
+        assertThat(cases + ofRoles).contains(promtool.alerts());
+    }
+
+    @Test
+    void aPoolThatIsReplacedUnderAnotherRoleHasAnAlertAndOneThatScalesToZeroHasNone() {
+        new Promtool("controller").assertPasses(Scratch.read(Project.path("lab/src/test/resources/alerts/roles.yaml")));
     }
 
     @ParameterizedTest
@@ -63,7 +71,10 @@ class MonitoringIT extends ControllerScene {
                 .isEqualTo("1");
         assertThat(query(port, "rolecall_problems").at("/metric/node").asString(""))
                 .isEqualTo(isAgent ? served.name() : "");
-        assertThat(process.probe("/metrics").body()).as("the text of a tag").doesNotContain("\"worker\"");
+        assertThat(process.probe("/metrics").body().lines())
+                .as("the text of a tag, which shows only as a role")
+                .filteredOn(line -> line.contains("\"worker\""))
+                .containsExactly("rolecall_role_nodes{role=\"worker\"} 1.0");
     }
 
     private JsonNode dashboard(String values) {

@@ -147,6 +147,7 @@ class OperatorIT extends Scene {
         Shell.Result interrupted = laptop().run(
                         "cleanup",
                         "--all",
+                        "--yes",
                         "--kubeconfig",
                         admin().access().through(proxy).kubeconfig().toString());
         assertThat(interrupted.exit()).isEqualTo(1);
@@ -156,7 +157,7 @@ class OperatorIT extends Scene {
                         "[3/5] problem",
                         "4 of 5 cleaned up",
                         "run cleanup again");
-        assertThat(laptop().run("cleanup", "--all").err()).contains("1 of 1 cleaned up");
+        assertThat(laptop().run("cleanup", "--all", "--yes").err()).contains("1 of 1 cleaned up");
         found.forEach((name, labels) -> {
             LabNode cleaned = new LabNode(admin(), name);
             assertThat(cleaned.get().at("/metadata/labels")).isEqualTo(labels);
@@ -173,14 +174,14 @@ class OperatorIT extends Scene {
                 "{\"version\":1,\"labels\":{\"team\":{\"rule\":\"x\",\"value\":\"a\",\"previous\":null},\"" + ROLE
                         + "master\":{\"rule\":\"x\",\"value\":null,\"previous\":\"\"}}}");
 
-        Shell.Result result = laptop().run("cleanup", "--node", node.name());
+        Shell.Result result = laptop().run("cleanup", "--yes", "--node", node.name());
 
         assertThat(node.labels()).containsOnlyKeys("kubernetes.io/hostname", "team");
         assertThat(result.exit()).isEqualTo(1);
         assertThat(result.err()).contains("permit does not cover them", "team", ROLE + "master");
 
         Shell.Result second = laptop().rules("version: 1\npermit: {labels: [team]}\nrules: []")
-                .run("cleanup", "--node", node.name());
+                .run("cleanup", "--yes", "--node", node.name());
         assertThat(second.exit())
                 .as("the control-plane role is still out of reach")
                 .isEqualTo(1);
@@ -235,7 +236,7 @@ class OperatorIT extends Scene {
         }
 
         assertThat(laptop().run("status").check()).hasLineCount(61);
-        assertThat(laptop().run("cleanup", "--all").err()).contains("60 of 60 cleaned up");
+        assertThat(laptop().run("cleanup", "--all", "--yes").err()).contains("60 of 60 cleaned up");
     }
 
     @Test

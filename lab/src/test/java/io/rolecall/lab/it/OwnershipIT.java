@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import io.rolecall.core.node.Ledger;
+import io.rolecall.kube.NodeDocument;
 import io.rolecall.lab.Shell;
 import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cluster.Kube;
@@ -15,15 +17,14 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import tools.jackson.databind.JsonNode;
 
 /** Whatever Rolecall added it can take back, and it never forgets a key that it could not release. */
 class OwnershipIT extends Scene {
     private static final String TAINT = "example.com/dedicated=true:NoSchedule";
-    private static final String NARROW = "version: 1\n" + ROLE_RULE;
+    private static final String NARROW = "version: 1\nsafety: off\n" + ROLE_RULE;
     private static final String WIDE =
-            "version: 1\npermit: {labels: [" + ROLE + "*, example.com/*], taints: [example.com/*]}\n" + ROLE_RULE
-                    + "  - {name: dedicate, labels: {example.com/team: a}, taints: \"" + TAINT + "\"}\n";
+            "version: 1\nsafety: off\npermit: {labels: [" + ROLE + "*, example.com/*], taints: [example.com/*]}\n"
+                    + ROLE_RULE + "  - {name: dedicate, labels: {example.com/team: a}, taints: \"" + TAINT + "\"}\n";
 
     private final HelmRelease helm = new HelmRelease(release.cluster(), unique("owner"));
 
@@ -36,7 +37,7 @@ class OwnershipIT extends Scene {
         node.register();
         helm.deploy(NARROW);
         rollOut(helm);
-        JsonNode annotations = node.get().at("/metadata/annotations");
+        Ledger before = new NodeDocument(node.get()).state().ledger();
         helm.deploy(WIDE);
         rollOut(helm);
         assertThat(node.taints()).contains(TAINT);
@@ -46,7 +47,10 @@ class OwnershipIT extends Scene {
 
         assertThat(node.taints()).containsExactly(NOT_READY);
         assertThat(node.labels()).containsOnlyKeys("kubernetes.io/hostname", ROLE + "worker");
-        assertThat(node.get().at("/metadata/annotations")).isEqualTo(annotations);
+        assertThat(new NodeDocument(node.get()).state().ledger())
+                .usingRecursiveComparison()
+                .ignoringFields("histories")
+                .isEqualTo(before);
         assertWrites(3);
     }
 
@@ -56,9 +60,10 @@ class OwnershipIT extends Scene {
         helm.deploy(WIDE);
         rollOut(helm);
 
-        helm.deploy("version: 1\nrules: []\n");
+        helm.deploy("version: 1\nsafety: off\nrules: []\n");
         rollOut(helm);
         helm.uninstall();
+        laptop().run("cleanup", "--node", node.name(), "--keep-keys").check();
 
         assertThat(node.taints()).containsExactly(NOT_READY);
         assertThat(node.labels()).containsOnlyKeys("kubernetes.io/hostname");
@@ -72,7 +77,7 @@ class OwnershipIT extends Scene {
         rollOut(helm);
         helm.uninstall();
 
-        Shell.Result cleanup = laptop().run("cleanup", "--node", node.name());
+        Shell.Result cleanup = laptop().run("cleanup", "--yes", "--node", node.name());
 
         assertThat(cleanup.exit()).isZero();
         assertThat(cleanup.err())
@@ -98,10 +103,10 @@ class OwnershipIT extends Scene {
                 .asString()
                 .contains("cannot release label example.com/team", "\"original\"", "widen permit");
         assertThat(laptop().run("status", node.name()).check()).contains("cannot release label example.com/team");
-        Shell.Result cleanup = laptop().run("cleanup", "--node", node.name());
+        Shell.Result cleanup = laptop().run("cleanup", "--yes", "--node", node.name());
         assertThat(cleanup.exit()).isEqualTo(1);
         assertThat(cleanup.err()).contains("example.com/team");
-        laptop().rules(WIDE).run("cleanup", "--node", node.name()).check();
+        laptop().rules(WIDE).run("cleanup", "--yes", "--node", node.name()).check();
         assertThat(node.labels()).containsEntry("example.com/team", "original");
     }
 
@@ -116,12 +121,12 @@ class OwnershipIT extends Scene {
         node.register("", Map.of("example.com/team", "original"));
         RunningAgent former = start(launch().rules(WIDE)).awaitReady();
 
-        RunningAgent next = start(launch().rules("version: 1\n" + newRules));
+        RunningAgent next = start(launch().rules("version: 1\nsafety: off\n" + newRules));
         next.await("the two have undone each other's work", () -> writes().size() > 10);
         former.close();
         next.close();
 
-        launch().rules("version: 1\npermit: {labels: [example.com/*]}\nrules: []")
+        launch().rules("version: 1\nsafety: off\npermit: {labels: [example.com/*]}\nrules: []")
                 .run("run", "--once")
                 .check();
         assertThat(node.labels())
@@ -154,13 +159,14 @@ class OwnershipIT extends Scene {
                         .check())
                 .doesNotContain("broken");
         LabNode waiting = new LabNode(admin(), unique("waiting")).register();
-        assertThat(laptop().run("cleanup", "--node", waiting.name(), "--instance", secondName)
+        assertThat(laptop().run("cleanup", "--yes", "--node", waiting.name(), "--instance", secondName)
                         .err())
                 .contains("gates are left on");
         assertThat(waiting.isGated())
                 .as("its gate may be the other release's to lift")
                 .isTrue();
-        laptop().run("cleanup", "--node", node.name(), "--instance", secondName).check();
+        laptop().run("cleanup", "--yes", "--node", node.name(), "--instance", secondName)
+                .check();
         assertThat(node.owned())
                 .containsExactly("example.com/team", ROLE + "worker", "example.com/dedicated:NoSchedule");
         assertThat(node.hasRole("second")).isFalse();
@@ -176,7 +182,9 @@ class OwnershipIT extends Scene {
         String rules = IntStream.range(0, 510)
                 .mapToObj(i -> "  - {name: r" + i + ", " + action.formatted(i) + "}\n")
                 .collect(joining(
-                        "", "version: 1\npermit: {labels: [example.com/*], taints: [example.com/*]}\nrules:\n", ""));
+                        "",
+                        "version: 1\nsafety: off\npermit: {labels: [example.com/*], taints: [example.com/*]}\nrules:\n",
+                        ""));
         node.register();
         helm.deploy(rules);
         rollOut(helm);
@@ -185,7 +193,7 @@ class OwnershipIT extends Scene {
         rollOut(helm);
         assertThat(node.owned()).as("listed again, as after an upgrade").hasSize(500);
 
-        helm.deploy("version: 1\nrules: []\n");
+        helm.deploy("version: 1\nsafety: off\nrules: []\n");
         rollOut(helm);
 
         assertThat(node.labels().size() + node.taints().size()).isEqualTo(2 + 10);
@@ -200,7 +208,7 @@ class OwnershipIT extends Scene {
                 "rolecall.io/state",
                 "{\"version\":1,\"labels\":{\"example.com/team\":{\"rule\":\"t\",\"value\":\"a\",\"previous\":null}}}");
 
-        launch().rules("version: 1\npermit: {labels: [" + ROLE + "*, example.com/*]}\n" + ROLE_RULE
+        launch().rules("version: 1\nsafety: off\npermit: {labels: [" + ROLE + "*, example.com/*]}\n" + ROLE_RULE
                         + "  - {name: t, labels: {example.com/team: a}}")
                 .run("run", "--once")
                 .check();
@@ -227,16 +235,18 @@ class OwnershipIT extends Scene {
         assertThat(agent.metric("rolecall_problems")).isEqualTo(1);
         assertThat(laptop().run("status", node.name(), "-o", "json").check())
                 .contains("\"state\":\"problem\"", "a newer version");
-        assertThat(laptop().run("cleanup", "--node", node.name()).exit()).isEqualTo(1);
+        assertThat(laptop().run("cleanup", "--yes", "--node", node.name()).exit())
+                .isEqualTo(1);
         assertThat(node.state()).isEqualTo(state);
     }
 
     @Test
     void annotationsAreOwnedConfinedAndTakenBackAsLabelsAre() {
         String owner = "Dana \"ops\"\n<日本>";
-        String rules = "version: 1\npermit: {annotations: [{regex: 'example\\.com/(owner|big)'}]}\n" + ROLE_RULE
-                + "  - {name: notes, onError: warn, annotations: {example.com/owner: $(tags.Owner), example.com/big: \""
-                + "$(tags.Big)".repeat(5) + "\"}}";
+        String rules =
+                "version: 1\nsafety: off\npermit: {annotations: [{regex: 'example\\.com/(owner|big)'}]}\n" + ROLE_RULE
+                        + "  - {name: notes, onError: warn, annotations: {example.com/owner: $(tags.Owner), example.com/big: \""
+                        + "$(tags.Big)".repeat(5) + "\"}}";
         aws.tags().putAll(Map.of("Owner", owner, "Big", "x".repeat(1000)));
         node.register().annotate("example.com/theirs", "x");
         helm.deploy(NARROW);
@@ -251,7 +261,8 @@ class OwnershipIT extends Scene {
         assertThat(node.isGated()).isFalse();
         assertThat(laptop().run("status", node.name()).check())
                 .contains("annotation example.com/owner=\"Dana", "larger than 4096 bytes");
-        assertThat(laptop().run("cleanup", "--node", node.name(), "--dry-run").check())
+        assertThat(laptop().run("cleanup", "--yes", "--node", node.name(), "--dry-run")
+                        .check())
                 .contains("would remove annotation example.com/owner");
         Kube asAgent = new Kube(helm.release().agentOn(node.name()));
         for (String change : List.of(
@@ -275,8 +286,9 @@ class OwnershipIT extends Scene {
 
     @Test
     void anAnnotationForWhichTheNodeHasNoRoomDoesNotFailTheOtherKeys() {
-        String rules = "version: 1\npermit: {annotations: note}\nrules: [{name: a, roles: worker, annotations: {note: "
-                + "x".repeat(4000) + "}}]";
+        String rules =
+                "version: 1\nsafety: off\npermit: {annotations: note}\nrules: [{name: a, roles: worker, annotations: {note: "
+                        + "x".repeat(4000) + "}}]";
         useOwnRelease(rules);
         node.register().annotate("example.com/padding", "x".repeat(256 * 1024 - 6000));
 

@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.net.SocketException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -99,7 +100,7 @@ class ProcessFaultsIT extends Scene {
         node.register();
         RunningAgent agent = start(launch()).awaitReady();
         List<Socket> clients = new ArrayList<>();
-        for (int i = 0; i < 100; i++) {
+        for (int i = 0; i < 300; i++) {
             Socket client = own(new Socket(InetAddress.getLoopbackAddress(), agent.port()));
             client.setSoTimeout(60_000);
             client.getOutputStream().write((i % 2 == 0 ? "" : "GET /healthz HTTP/1.1\r\nHost: a").getBytes(UTF_8));
@@ -107,9 +108,10 @@ class ProcessFaultsIT extends Scene {
         }
 
         assertThat(agent.probe("/healthz").status()).isEqualTo(200);
+        assertThat(agent.metric("rolecall_ready")).isOne();
         assertThat(agent.probe("/other").status()).isEqualTo(404);
         for (Socket client : clients) {
-            assertThat(client.getInputStream().read()).as("the agent hangs up").isEqualTo(-1);
+            assertThat(hangsUp(client)).isTrue();
         }
     }
 
@@ -173,5 +175,14 @@ class ProcessFaultsIT extends Scene {
         assertThat(stopped.err())
                 .endsWith("INFO stopping; the Node keeps its labels and taints\n")
                 .doesNotContain("WARN");
+    }
+
+    /** A connection that is closed before its bytes have been read ends with a reset. */
+    private static boolean hangsUp(Socket client) throws IOException {
+        try {
+            return client.getInputStream().read() == -1;
+        } catch (SocketException reset) {
+            return true;
+        }
     }
 }

@@ -15,15 +15,19 @@ import io.rolecall.lab.cloud.FakeAzure;
 import io.rolecall.lab.cloud.FakeCloud;
 import io.rolecall.lab.cloud.FakeGce;
 import io.rolecall.lab.cloud.GceInstance;
+import io.rolecall.lab.cluster.Access;
 import io.rolecall.lab.cluster.ControlPlane;
 import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.cluster.Release;
+import io.rolecall.support.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -41,21 +45,23 @@ import tools.jackson.databind.JsonNode;
 @Execution(ExecutionMode.SAME_THREAD)
 abstract class SafetyScene extends ControllerScene {
     static final String WAITING = "rolecall.io/waiting";
+    static final String DISRUPTED = "rolecall.io/disrupted";
     static final String PAUSED = "rolecall.io/paused";
     static final String APPROVED = "rolecall.io/approved";
     static final String EVICTING = ROLE + "batch=true:NoExecute";
 
-    static final String UNGUARDED = QUICK + """
+    static final String RULES = QUICK_READS + """
             permit: {effects: [NoSchedule, NoExecute]}
             rules:
               - {name: role-tag, roles: [$(tags.node-role)]}
               - {name: batch, when: {roles: batch}, taints: ["%s"]}
             """.formatted(EVICTING);
+    static final String UNGUARDED = RULES + NO_SAFETY;
 
     /** The wait is several times as long as every node needs to read its tags. */
-    static final String GUARDED = UNGUARDED + "safety: {wait: 6s, minNodeAge: 0s}\n";
+    static final String GUARDED = RULES + "safety: {wait: 6s, minNodeAge: 0s}\n";
 
-    static final String ALWAYS_HELD = UNGUARDED + "safety: {wait: 1s, minNodeAge: 0s, maxNodes: 0}\n";
+    static final String ALWAYS_HELD = RULES + "safety: {wait: 1s, minNodeAge: 0s, maxNodes: 0}\n";
 
     enum Mode {
         AGENT,
@@ -68,6 +74,14 @@ abstract class SafetyScene extends ControllerScene {
             tags.put("node-role", role);
         }
 
+        String changeId() {
+            return Json.parseObject(node.state())
+                    .orElseThrow()
+                    .path("waiting")
+                    .findValuesAsString("id")
+                    .getFirst();
+        }
+
         boolean isHeld() {
             return node.state().contains("\"held\"");
         }
@@ -78,8 +92,10 @@ abstract class SafetyScene extends ControllerScene {
 
     final List<Machine> machines = new ArrayList<>();
     final List<RunningAgent> processes = new ArrayList<>();
-    String releaseLimit = "1";
     private Release serving;
+
+    /** How to start each of the processes again, given its rules. */
+    private final List<Function<String, RunningAgent>> starters = new ArrayList<>();
 
     @BeforeAll
     static void startCluster() {
@@ -104,10 +120,13 @@ abstract class SafetyScene extends ControllerScene {
         if (mode == Mode.AGENT) {
             Stream.of(roles).forEach(role -> startAgent(cloud, rules, role));
         } else {
-            Launch launch = launchMachines(cloud, roles);
-            processes.add(run(launch.asController(serving.unbound())
-                    .rules(rules)
-                    .flags("--release-limit=" + releaseLimit, "--instance=" + serving.namespace())));
+            Supplier<Launch> launch = launchMachines(cloud, roles);
+            startProcess(
+                    rules,
+                    text -> run(launch.get()
+                            .asController(serving.unbound())
+                            .rules(text)
+                            .flags("--instance=" + serving.namespace())));
         }
         awaitAll(
                 "has its role",
@@ -127,11 +146,25 @@ abstract class SafetyScene extends ControllerScene {
                 });
         LabNode own = member(unique("node"), "", GATE);
         machines.add(new Machine(own, fake.tags()));
-        processes.add(start(
-                Launch.on(fake).inPod(own.name(), release.agentOn(own.name())).rules(rules)));
+        Access token = release.agentOn(own.name());
+        startProcess(
+                rules, text -> start(Launch.on(fake).inPod(own.name(), token).rules(text)));
     }
 
-    private Launch launchMachines(Cloud cloud, String... roles) {
+    private void startProcess(String rules, Function<String, RunningAgent> starter) {
+        starters.add(starter);
+        processes.add(starter.apply(rules));
+    }
+
+    /** Replaces every process, as a rollout of these rules does. */
+    final void rollOut(String rules) {
+        processes.forEach(each -> each.child().terminate());
+        processes.clear();
+        starters.forEach(starter -> processes.add(starter.apply(rules)));
+        processes.forEach(RunningAgent::awaitReady);
+    }
+
+    private Supplier<Launch> launchMachines(Cloud cloud, String... roles) {
         FakeAzure azure = own(new FakeAzure(Map.of()));
         FakeGce gce = own(new FakeGce(Map.of()));
         for (String role : roles) {
@@ -154,7 +187,7 @@ abstract class SafetyScene extends ControllerScene {
                         }
                     });
         }
-        return switch (cloud) {
+        return () -> switch (cloud) {
             case AWS -> Launch.awayFrom(aws).withAwsKeys();
             case AZURE -> Launch.on(azure);
             case GCE -> Launch.on(gce);
@@ -175,7 +208,10 @@ abstract class SafetyScene extends ControllerScene {
     final void awaitSum(String gauge, int value) {
         await(
                 gauge + " is " + value,
-                () -> processes.stream().mapToDouble(each -> each.metric(gauge)).sum() == value);
+                () -> processes.stream()
+                                .mapToDouble(each -> Math.max(0, each.metric(gauge)))
+                                .sum()
+                        == value);
     }
 
     /** Waits until every process has read the tags twice more, and so has had its chance to act. */

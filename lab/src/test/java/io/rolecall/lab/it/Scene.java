@@ -28,7 +28,12 @@ abstract class Scene {
     static final String NOT_READY = "node.kubernetes.io/not-ready:NoSchedule";
 
     /** Reads the cloud every second, so that a test can wait for refreshes. */
-    static final String QUICK = "version: 1\nrefresh: {metadata: 1s, api: 1s}\n";
+    static final String QUICK_READS = "version: 1\nrefresh: {metadata: 1s, api: 1s}\n";
+
+    /** For the tests of anything but safety, in which a change to a running node must not wait. */
+    static final String NO_SAFETY = "safety: off\n";
+
+    static final String QUICK = QUICK_READS + NO_SAFETY;
 
     static final String ROLE_RULE = "rules:\n  - {name: role-tag, roles: [$(tags.node-role)]}\n";
 

@@ -1,6 +1,7 @@
 package io.rolecall.lab.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
 
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
@@ -104,7 +105,7 @@ class StatusIT extends FleetScene {
         assertThat(result.check().lines())
                 .filteredOn(line -> line.contains("not served"))
                 .hasSize(3);
-        assertThat(result.err()).endsWith("4 nodes: 1 right, 3 not served.\n");
+        assertThat(result.err()).endsWith("4 nodes: 1 right, 3 not served.\nRoles: 1 gpu, 3 with no role.\n");
         assertThat(json(laptop().run("status", selector, "-o", "json")).path("nodes"))
                 .filteredOn(each -> !each.path("served").asBoolean())
                 .extracting(each -> Json.text(each, "state"))

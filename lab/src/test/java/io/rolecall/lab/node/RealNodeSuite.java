@@ -8,6 +8,7 @@ import io.rolecall.lab.Project;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
 import io.rolecall.lab.Unchecked;
+import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cloud.FakeAws;
 import io.rolecall.lab.cloud.Sandbox;
@@ -44,8 +45,8 @@ class RealNodeSuite {
     private static final String ROLE = LabNode.ROLE;
     private static final String NOT_READY = "node.kubernetes.io/not-ready";
     private static final String RULES =
-            "version: 1\ncloud: aws\nrules:\n  - {name: role, roles: [$(tags.node-role)], taints: [\"" + ROLE
-                    + "ci=true:NoSchedule\"]}\n";
+            "version: 1\nsafety: off\ncloud: aws\nrules:\n  - {name: role, roles: [$(tags.node-role)], taints: [\""
+                    + ROLE + "ci=true:NoSchedule\"]}\n";
     private static final String NEW_RULES = RULES + "  - {name: more, roles: [second]}\n";
     private static final String BAD_RULES = RULES + "  - {name: typo, rolse: [third]}\n";
 
@@ -358,7 +359,7 @@ class RealNodeSuite {
     @Order(10)
     void theControllerStartsOnANodeThatIsGatedAndHasNoCni() {
         // Its own rules' taint would keep it off the only node, so they lose that first.
-        String rules = "version: 1\ncloud: aws\nrules: [{name: role, roles: [$(tags.node-role)]}]\n";
+        String rules = "version: 1\nsafety: off\ncloud: aws\nrules: [{name: role, roles: [$(tags.node-role)]}]\n";
         helm("upgrade", rules).check();
         awaitReadyWith(rules);
         admin.helm("uninstall", "rolecall", "--namespace=rolecall").check();
@@ -388,13 +389,17 @@ class RealNodeSuite {
     @Test
     @Order(11)
     void theDocumentedUninstallLeavesTheNodeAsItWasFound() {
-        String nothing = "version: 1\nrules: []\n";
+        String nothing = "version: 1\nsafety: off\nrules: []\n";
 
         helm("upgrade", nothing, "--force-conflicts").check();
         awaitReadyWith(nothing);
         kubectl("rollout", "status", "daemonset/rolecall", "--timeout=2m").check();
         admin.helm("uninstall", "rolecall", "--namespace=rolecall").check();
         machine.await("the agent's pod is gone", () -> agentPod().isMissingNode());
+        Launch.withoutCloud()
+                .env("KUBECONFIG", admin.kubeconfig().toString())
+                .run("cleanup", "--all", "--keep-keys")
+                .check();
 
         assertThat(node.labels()).isEqualTo(labelsAtFirst);
         assertThat(node.taints()).containsExactly(NOT_READY + ":NoSchedule");

@@ -10,11 +10,14 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the trouble of a whole fleet from becoming an Event for each Node. The log and {@code status} still have every one. */
-final class WarningSummary {
+/**
+ * Keeps something that happens to a whole fleet from becoming an Event for each Node. One summary takes the Events of one reason. The
+ * log and {@code status} still have every one.
+ */
+final class EventSummary {
     private static final Duration WINDOW = Duration.ofMinutes(1);
 
-    /** So many Nodes in each window get Warning Events of their own. */
+    /** So many Nodes in each window get Events of their own. */
     private static final int NODES_WITH_OWN_EVENTS = 10;
 
     private static final Duration GATHERING = Duration.ofSeconds(15);
@@ -25,21 +28,21 @@ final class WarningSummary {
     private Events.@Nullable Draft example;
     private Instant due = Instant.MAX;
 
-    /** Tells whether the warning has been taken into the next summary, and so is not to be sent. */
-    boolean absorbs(Events.Draft warning, Instant now) {
+    /** Tells whether the Event has been taken into the next summary, and so is not to be sent. */
+    boolean absorbs(Events.Draft event, Instant now) {
         if (!now.isBefore(windowEnds)) {
             withOwnEvents.clear();
             windowEnds = now.plus(WINDOW);
         }
-        if (withOwnEvents.size() < NODES_WITH_OWN_EVENTS || withOwnEvents.contains(warning.nodeName())) {
-            withOwnEvents.add(warning.nodeName());
+        if (withOwnEvents.size() < NODES_WITH_OWN_EVENTS || withOwnEvents.contains(event.nodeName())) {
+            withOwnEvents.add(event.nodeName());
             return false;
         }
         if (example == null) {
-            example = warning;
+            example = event;
             due = now.plus(GATHERING);
         }
-        summarised.add(warning.nodeName());
+        summarised.add(event.nodeName());
         return true;
     }
 
@@ -54,9 +57,11 @@ final class WarningSummary {
         int others = summarised.size() - 1;
         example = null;
         summarised.clear();
-        return others == 0
-                ? first
-                : first.saying("this Node and " + others
-                        + " more have problems, which rolecall status lists. This one's is " + first.message());
+        String what = switch (first.reason()) {
+            case PROBLEM -> "have problems, which rolecall status lists. This one's is ";
+            case HELD -> "have changes that are held, which rolecall approve --all --dry-run lists. Here, ";
+            case APPROVED, CHANGED -> "have had changes. Here, ";
+        };
+        return others == 0 ? first : first.saying("this Node and " + others + " more " + what + first.message());
     }
 }

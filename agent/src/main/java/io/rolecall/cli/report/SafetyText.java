@@ -1,0 +1,95 @@
+package io.rolecall.cli.report;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
+
+import io.rolecall.cli.output.Printer;
+import io.rolecall.cli.output.Style;
+import io.rolecall.core.Text;
+import io.rolecall.core.rules.RuleSet;
+import io.rolecall.core.rules.Safety;
+import io.rolecall.preview.FleetPlan;
+import io.rolecall.preview.NodePlan;
+import io.rolecall.preview.Outlook;
+import io.rolecall.support.Durations;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** What a plan says of {@code safety}: which changes would not be made at once, and how to approve them. */
+public record SafetyText(RuleSet rules, Printer printer) {
+    private static final String NOT_AT_ONCE = "Not at once";
+
+    /** For one Node. */
+    void print(Outlook outlook) {
+        outlook.changeId().ifPresent(id -> printer.line(ChangesText.changeId(id)));
+        printer.section(NOT_AT_ONCE, delay(outlook).stream().toList());
+        printHowToApprove(Stream.of(outlook));
+    }
+
+    void print(FleetPlan fleet) {
+        Map<String, List<String>> nodesByDelay = new LinkedHashMap<>();
+        for (Outlook.Timing timing : Outlook.Timing.values()) {
+            fleet.changing(timing)
+                    .forEach(plan -> delay(fleet.outlook(plan))
+                            .ifPresent(delay -> nodesByDelay
+                                    .computeIfAbsent(delay, _ -> new ArrayList<>())
+                                    .add(plan.node().name())));
+        }
+        List<String> lines = new ArrayList<>();
+        nodesByDelay.forEach((delay, names) -> {
+            lines.add(printer.paint(Style.NOTICE, delay));
+            lines.add("    on " + ChangesText.nodes(names));
+        });
+        printer.section(NOT_AT_ONCE, lines);
+        printHowToApprove(fleet.plans().stream().map(fleet::outlook));
+        printNodes("At once, since the change is approved", fleet.changing(Outlook.Timing.APPROVED));
+        printNodes(
+                "At once and with no approval, since they are younger than safety.minNodeAge",
+                fleet.changing(Outlook.Timing.AS_A_YOUNG_NODE));
+        printer.section(
+                "These ids in safety.approved match nothing any more; take them out, or they would approve the same change another time",
+                fleet.unusedApprovals());
+    }
+
+    private void printNodes(String heading, List<NodePlan> plans) {
+        List<String> names = plans.stream().map(plan -> plan.node().name()).toList();
+        printer.section(
+                heading, names.isEmpty() ? List.of() : List.of(printer.paint(Style.NOTICE, ChangesText.nodes(names))));
+    }
+
+    private void printHowToApprove(Stream<Outlook> outlooks) {
+        Set<String> ids = outlooks.filter(Outlook::lacksApproval)
+                .flatMap(outlook -> outlook.changeId().stream())
+                .filter(id -> !safety().approved().contains(id))
+                .collect(toCollection(TreeSet::new));
+        printer.section(
+                "If these changes are meant, add this under safety in the rules, and they go ahead with no wait",
+                ids.isEmpty()
+                        ? List.of()
+                        : List.of("approved: ["
+                                + Stream.concat(safety().approved().stream(), ids.stream())
+                                        .collect(joining(", ")) + "]"));
+    }
+
+    private Optional<String> delay(Outlook outlook) {
+        return switch (outlook.timing()) {
+            case AT_ONCE, AS_A_YOUNG_NODE, APPROVED -> Optional.empty();
+            case WAITS ->
+                Optional.of("the changes would wait " + Durations.format(safety().waitTime())
+                        + ", and then be held if they made more than " + Text.count(safety().maxNodes(), "node")
+                        + " in " + Durations.format(safety().period()) + ", or took a role from its last node");
+            case HELD -> Optional.of("the changes would be held until they are approved, since " + outlook.whyHeld());
+            case PAUSED -> Optional.of("nothing changes on a paused node until rolecall resume is run");
+        };
+    }
+
+    private Safety safety() {
+        return rules.safety().orElse(Safety.DEFAULT);
+    }
+}
