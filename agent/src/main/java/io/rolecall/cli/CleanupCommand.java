@@ -34,6 +34,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 final class CleanupCommand extends Subcommand {
     private final FleetOptions fleet = new FleetOptions(flags, "Every node. Give this, -l or --node.");
@@ -102,14 +103,7 @@ final class CleanupCommand extends Subcommand {
             boolean hasController = warnOfController(cluster, installed);
             List<String> harms =
                     new ArrayList<>(Confirmation.harmTo(pods).stream().toList());
-            List<Installation> named = Installations.named(installed, chosenInstallation);
-            boolean onlyLogs = !named.isEmpty() && named.stream().allMatch(Installation::dryRun);
-            if (!onlyLogs
-                    && plans.stream()
-                            .anyMatch(plan -> wouldBeUndone(
-                                    plan,
-                                    hasController
-                                            || withAgents.contains(plan.node().name())))) {
+            if (wouldBeUndone(plans, installed, name -> hasController || withAgents.contains(name))) {
                 harms.add("Rolecall is at work, and would put the keys back");
             }
             if (!dryRun.getAsBoolean() && !confirmation.allows(harms)) {
@@ -128,9 +122,14 @@ final class CleanupCommand extends Subcommand {
                 && Installations.named(installed, chosenInstallation).size() < installed.size();
     }
 
-    /** A pause only puts that off. A gate that has been lifted is never put back. */
-    private static boolean wouldBeUndone(NodePlan plan, boolean isAtWork) {
-        return isAtWork && !plan.plan().newChanges().isEmpty();
+    /** A pause only puts that off. A dry run writes nothing, and a gate that has been lifted is never put back. */
+    private boolean wouldBeUndone(List<NodePlan> plans, List<Installation> installed, Predicate<String> isAtWorkOn) {
+        List<Installation> named = Installations.named(installed, chosenInstallation);
+        boolean isDryRun = !named.isEmpty() && named.stream().allMatch(Installation::dryRun);
+        return !isDryRun
+                && plans.stream()
+                        .filter(plan -> !plan.plan().newChanges().isEmpty())
+                        .anyMatch(plan -> isAtWorkOn.test(plan.node().name()));
     }
 
     private PodImpact showPods(ApiServer cluster, List<NodePlan> plans) throws IOException {

@@ -2,6 +2,7 @@ package io.rolecall.cloud;
 
 import io.rolecall.core.plan.NetworkVote;
 import io.rolecall.core.plan.Verifier;
+import io.rolecall.core.rules.Gate;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;
@@ -9,10 +10,12 @@ import java.util.Set;
 /** The controller's running {@link NetworkVote}. Its winner stands until another network wins. For one thread at a time. */
 final class ClusterNetwork {
     private final Verifier verifier;
+    private final Gate gate;
     private Optional<String> winner = Optional.empty();
     private boolean isChallenged;
 
-    ClusterNetwork(Verifier verifier) {
+    ClusterNetwork(Verifier verifier, Gate gate) {
+        this.gate = gate;
         this.verifier = verifier;
     }
 
@@ -39,7 +42,8 @@ final class ClusterNetwork {
         if (isChallenged) {
             NetworkVote vote = new NetworkVote();
             machines.forEach(machine -> machine.networks.ifPresentOrElse(
-                    networks -> vote.add(machine.node, networks), vote::addUnanswered));
+                    networks -> vote.add(machine.node, networks),
+                    () -> vote.addUnanswered(machine.node, gate.isOn(machine.node))));
             winner = vote.winner().or(() -> winner);
             isChallenged = winner.isEmpty();
         }

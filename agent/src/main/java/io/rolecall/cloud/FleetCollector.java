@@ -105,7 +105,7 @@ public final class FleetCollector {
         this.scopeOf = scopeOf;
         this.clocks = clocks;
         this.random = random;
-        network = new ClusterNetwork(settings.verifier());
+        network = new ClusterNetwork(settings.verifier(), settings.rules().gate());
         tags = TagsRead.of(settings.rules()).and(settings.verifier().verify());
     }
 

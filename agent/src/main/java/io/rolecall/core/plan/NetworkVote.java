@@ -27,29 +27,29 @@ public final class NetworkVote {
     }
 
     private final Map<String, Tally> tallies = new HashMap<>();
-    private int unanswered;
+    private Tally unanswered = Tally.NONE;
 
     /** A Node that was found by its name may be any of several instances, and votes for the network of each. */
     public void add(NodeState node, Set<String> networks) {
         networks.forEach(network -> tallies.merge(network, new Tally(1, node.created()), Tally::plus));
     }
 
-    /** Notes a Node about which the cloud has not answered, and which may be in any network. */
-    public void addUnanswered() {
-        unanswered++;
+    /**
+     * Notes a Node about which the cloud has not answered, and which may be in any network. A gated one could not break a tie, or a
+     * Node that names a region which never answers would keep the only other from being served.
+     */
+    public void addUnanswered(NodeState node, boolean isGated) {
+        unanswered = unanswered.plus(new Tally(1, isGated ? Instant.MAX : node.created()));
     }
 
-    /**
-     * The network that leads, unless the unanswered Nodes could give another more votes. A tie with them is not waited out, or one Node
-     * in a region that never answers would keep the only other from being served.
-     */
+    /** The network that wins however the unanswered Nodes turn out to vote, if one does. */
     public Optional<String> winner() {
         List<Map.Entry<String, Tally>> ranked = tallies.entrySet().stream()
                 .sorted(Map.Entry.<String, Tally>comparingByValue().reversed())
                 .toList();
         Tally leader = ranked.isEmpty() ? Tally.NONE : ranked.getFirst().getValue();
         Tally rival = ranked.size() > 1 ? ranked.get(1).getValue() : Tally.NONE;
-        return leader.compareTo(rival) > 0 && leader.votes() >= rival.votes() + unanswered
+        return leader.compareTo(rival.plus(unanswered)) > 0
                 ? Optional.of(ranked.getFirst().getKey())
                 : Optional.empty();
     }
