@@ -2,7 +2,6 @@ package io.rolecall.config;
 
 import io.rolecall.cloud.CloudSettings;
 import io.rolecall.core.Text;
-import io.rolecall.core.node.Key;
 import io.rolecall.core.rules.Action;
 import io.rolecall.core.rules.Rule;
 import io.rolecall.core.rules.RuleSet;
@@ -44,8 +43,7 @@ record ModeWarnings(Section root, RuleSet rules, Function<Rule, Position> places
         for (Rule rule : rules.rules()) {
             String title = "rule " + Text.quote(rule.name());
             rule.variables().stream()
-                    .filter(read ->
-                            read.scope() == Variable.Scope.NODE_LABELS && new Key.Label(read.name()).isOpenToKubelet())
+                    .filter(Variable::isOpenToKubelet)
                     .findFirst()
                     .ifPresent(
                             read -> diagnostics.warning(

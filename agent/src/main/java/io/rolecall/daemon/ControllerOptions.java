@@ -22,7 +22,6 @@ public record ControllerOptions(
         Duration stuckAfter,
         boolean checkPolicy,
         boolean leaderElection,
-
         int concurrency)
         implements DaemonOptions {
 

@@ -70,7 +70,8 @@ public record FleetPlanner(
     /** The plan for one Node, whether or not Rolecall serves it. */
     public NodePlan plan(NodeState node) throws IOException {
         Map<String, Lookup> lookups = lookUp(List.of(node));
-        return plan(node, Optional.ofNullable(lookups.get(node.name())), clusterNetwork(List.of(node), lookups));
+        Optional<Lookup> lookup = Optional.ofNullable(lookups.get(node.name()));
+        return plan(node, lookup, bind(node, lookup, clusterNetwork(List.of(node), lookups)));
     }
 
     /** The plans for those of the Nodes that Rolecall serves. */
@@ -83,9 +84,9 @@ public record FleetPlanner(
         List<NodePlan> plans = new ArrayList<>();
         for (NodeState node : candidates) {
             Optional<Lookup> lookup = Optional.ofNullable(lookups.get(node.name()));
-            if (verifier.map(checks -> controllerServes(node, bind(node, lookup, network), checks))
-                    .orElse(true)) {
-                plans.add(plan(node, lookup, network));
+            Optional<Binding> binding = bind(node, lookup, network);
+            if (verifier.map(checks -> controllerServes(node, binding, checks)).orElse(true)) {
+                plans.add(plan(node, lookup, binding));
             }
             progress.update("Planning", plans.size(), candidates.size());
         }
@@ -131,9 +132,8 @@ public record FleetPlanner(
         return verifier.flatMap(checks -> lookup.map(answer -> answer.bind(checks, node, network)));
     }
 
-    private NodePlan plan(NodeState node, Optional<Lookup> lookup, Optional<String> network) {
+    private NodePlan plan(NodeState node, Optional<Lookup> lookup, Optional<Binding> binding) {
         RuleSet ruleSet = rules.apply(node);
-        Optional<Binding> binding = bind(node, lookup, network);
         Facts facts = binding.map(Binding::facts)
                 .or(() -> lookup.map(
                         answer -> Instance.only(answer.instances(query(node))).facts()))

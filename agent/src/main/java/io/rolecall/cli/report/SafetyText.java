@@ -90,6 +90,6 @@ public record SafetyText(RuleSet rules, Printer printer) {
     }
 
     private Safety safety() {
-        return rules.safety().orElse(Safety.DEFAULT);
+        return rules.safetyOrDefault();
     }
 }

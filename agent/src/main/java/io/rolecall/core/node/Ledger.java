@@ -148,6 +148,11 @@ public record Ledger(
         return newer ? this : new Ledger(entries, problems, false, owned, all, histories, lastCounted);
     }
 
+    /** The plan that an installation has put off, if it has. */
+    public Optional<Waiting> waitingOf(String instance) {
+        return Optional.ofNullable(waiting.get(instance));
+    }
+
     /**
      * An installation's history. Earlier versions stored none. A Node on which one of those left a plan waiting, or keys and no
      * problem, was in service.

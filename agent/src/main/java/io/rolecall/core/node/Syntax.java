@@ -1,10 +1,6 @@
 package io.rolecall.core.node;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
+import io.rolecall.core.Digests;
 
 /** Kubernetes' rules for the keys and values of labels and taints. One bad entry would fail the whole write. */
 public final class Syntax {
@@ -78,7 +74,8 @@ public final class Syntax {
             return readable;
         }
         String head = trimEnd(slug, Math.min(slug.length(), MAX_NAME - HASH_DIGITS - 1));
-        return head.isEmpty() ? hash(text) : head + "-" + hash(text);
+        String hash = Digests.of(text).substring(0, HASH_DIGITS);
+        return head.isEmpty() ? hash : head + "-" + hash;
     }
 
     private static String trimEnd(StringBuilder text, int length) {
@@ -87,15 +84,6 @@ public final class Syntax {
             end--;
         }
         return text.substring(0, end);
-    }
-
-    private static String hash(String text) {
-        try {
-            byte[] digest = MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
-            return HexFormat.of().formatHex(digest, 0, HASH_DIGITS / 2);
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every Java runtime has SHA-256", e);
-        }
     }
 
     private static boolean isAlphanumeric(int c) {

@@ -24,6 +24,11 @@ public record RuleSet(
         this(rules, permit, gate, roleValue, instance, Optional.of(Safety.DEFAULT));
     }
 
+    /** The settings of {@code safety}. Where it is off, the defaults still tell, for example, whether a Node is young. */
+    public Safety safetyOrDefault() {
+        return safety.orElse(Safety.DEFAULT);
+    }
+
     public RuleSet withRules(List<Rule> replacement) {
         return new RuleSet(replacement, permit, gate, roleValue, instance, safety);
     }

@@ -1,6 +1,7 @@
 package io.rolecall.core.rules;
 
 import io.rolecall.core.Text;
+import io.rolecall.core.node.Key;
 
 /** A value that a rule reads, such as {@code tags.node-role}. The node's name has an empty {@code name}. */
 public record Variable(Scope scope, String name) {
@@ -19,6 +20,11 @@ public record Variable(Scope scope, String name) {
         MATCH,
         /** The name or the value of the tag that {@code forEach} has come to. */
         EACH_TAG
+    }
+
+    /** Whether it is a label that a kubelet may be able to set on its own Node. */
+    public boolean isOpenToKubelet() {
+        return scope == Scope.NODE_LABELS && new Key.Label(name).isOpenToKubelet();
     }
 
     /** For messages, such as {@code tag node-role}. */

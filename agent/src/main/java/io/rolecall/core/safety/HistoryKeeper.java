@@ -8,7 +8,6 @@ import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.plan.Plan;
 import io.rolecall.core.rules.RuleSet;
-import io.rolecall.core.rules.Safety;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -53,7 +52,7 @@ public record HistoryKeeper(RuleSet rules, NodeState node, Instant now) {
 
     /** Whether the changes exactly undo one for which the Node counts against the budget, or several in a row. */
     boolean isUndo(List<Change> changes) {
-        return countedAfterUndo(changes).isPresent();
+        return countedAfterUndo(labelsAndTaints(changes)).isPresent();
     }
 
     /** The plan, with the history that the Node has once it is written. */
@@ -101,7 +100,7 @@ public record HistoryKeeper(RuleSet rules, NodeState node, Instant now) {
     }
 
     private boolean isYoung() {
-        return rules.safety().orElse(Safety.DEFAULT).isYoung(node, now);
+        return rules.safetyOrDefault().isYoung(node, now);
     }
 
     private History history() {
@@ -119,13 +118,13 @@ public record HistoryKeeper(RuleSet rules, NodeState node, Instant now) {
                 .toList();
     }
 
-    /** What the Node still counts for after these changes; empty if they are no undo. */
+    /** What the Node still counts for after these changes of labels and taints; empty if they are no undo. */
     private Optional<List<History.Counted>> countedAfterUndo(List<Change> changes) {
         List<History.Counted> counted = new ArrayList<>(counted());
         if (counted.isEmpty() || changes.isEmpty()) {
             return Optional.empty();
         }
-        long undo = fingerprint(labelsAndTaints(changes));
+        long undo = fingerprint(changes);
         for (int first = 0; first < counted.size(); first++) {
             long sum = undo;
             for (int last = first; last < counted.size(); last++) {

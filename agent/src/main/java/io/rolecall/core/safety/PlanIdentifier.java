@@ -6,7 +6,6 @@ import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Source;
 import io.rolecall.core.node.Change;
-import io.rolecall.core.node.Key;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Waiting;
 import io.rolecall.core.plan.Claim;
@@ -78,8 +77,7 @@ record PlanIdentifier(RuleSet rules, Facts facts, NodeState node) {
     boolean readsKubeletLabels(String ruleName) {
         return withRulesBehindTheirRoles(rule -> rule.name().equals(ruleName)).stream()
                 .flatMap(rule -> rule.variables().stream())
-                .anyMatch(read ->
-                        read.scope() == Variable.Scope.NODE_LABELS && new Key.Label(read.name()).isOpenToKubelet());
+                .anyMatch(Variable::isOpenToKubelet);
     }
 
     private static List<Change> toProtectedKeys(List<Change> changes) {

@@ -27,7 +27,7 @@ final class Postponement {
     private final Plan plan;
 
     /** Puts back what others have done to the keys that the recorded plan would change. */
-    private final List<Change> drift = new ArrayList<>();
+    private final List<Change> drift;
 
     /** {@code plan} is what {@code planning} gives for the Node as it is. */
     Postponement(RuleSet rules, NodeState node, Restraints restraints, SafetyCheck.Planning planning, Plan plan) {
@@ -36,10 +36,10 @@ final class Postponement {
         this.restraints = restraints;
         this.planning = planning;
         this.plan = plan;
-        Waiting recorded = node.ledger().waiting().get(rules.instance());
-        if (recorded != null) {
-            recorded.changes().forEach(change -> repairBefore(change).ifPresent(drift::add));
-        }
+        drift = node.ledger().waitingOf(rules.instance()).stream()
+                .flatMap(recorded -> recorded.changes().stream())
+                .flatMap(change -> repairBefore(change).stream())
+                .toList();
     }
 
     /** The plan that waits is made as if there were no drift and no passing restraint, so that neither makes it another plan. */

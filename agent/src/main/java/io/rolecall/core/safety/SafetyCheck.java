@@ -72,7 +72,7 @@ public final class SafetyCheck {
         this.restraints = restraints;
         this.now = now;
         this.planning = planning;
-        safety = rules.safety().orElse(Safety.DEFAULT);
+        safety = rules.safetyOrDefault();
         history = new HistoryKeeper(rules, node, now);
         identifier = new PlanIdentifier(rules, facts, node);
         plan = planning.plan(node, restraints);
@@ -81,7 +81,7 @@ public final class SafetyCheck {
         Optional<Plan> whole = guarded ? postponement.find(this::mustWait) : Optional.empty();
         changesThatWait = whole.map(Plan::newChanges).orElse(List.of());
         newRecord = whole.map(each -> Waiting.of(timedFromNow(), now, each.newChanges(), identifier.identify(each)));
-        storedRecord = Optional.ofNullable(node.ledger().waiting().get(rules.instance()));
+        storedRecord = node.ledger().waitingOf(rules.instance());
         matchingRecord = storedRecord.filter(
                 record -> newRecord.filter(record::isSamePlanAs).isPresent());
     }

@@ -21,7 +21,8 @@ public enum Delay {
         if (SafetyCheck.isPaused(node, rules.gate(), rules.instance())) {
             return PAUSED;
         }
-        Waiting plan = unstored.orElse(node.ledger().waiting().get(rules.instance()));
-        return plan == null ? NONE : plan.isHeld() ? HELD : WAITING;
+        return unstored.or(() -> node.ledger().waitingOf(rules.instance()))
+                .map(plan -> plan.isHeld() ? HELD : WAITING)
+                .orElse(NONE);
     }
 }

@@ -56,7 +56,7 @@ final class SafetyPass {
         this.reconciler = reconciler;
         this.node = node;
         rules = reconciler.settings().rules();
-        safety = rules.safety().orElse(Safety.DEFAULT);
+        safety = rules.safetyOrDefault();
         clock = registration.waitClock;
         refusals = registration.refusals;
         freshness = snapshot.freshness();
@@ -181,7 +181,7 @@ final class SafetyPass {
 
     /** A Node that is too full to record a wait must still come to the end of it, or filling a Node would be a way to keep a role. */
     private void rememberWaitIfUnstored(Plan plan) {
-        Optional<Waiting> wanted = Optional.ofNullable(plan.ledger().waiting().get(rules.instance()));
+        Optional<Waiting> wanted = plan.ledger().waitingOf(rules.instance());
         if (wanted.isPresent() && !wanted.equals(recordOn(node)) && refusals.isOutOfRoom()) {
             announceIfNewlyHeld(wanted.get(), node);
             clock.unstored = wanted;
@@ -199,6 +199,6 @@ final class SafetyPass {
     }
 
     private Optional<Waiting> recordOn(NodeDocument copy) {
-        return Optional.ofNullable(copy.state().ledger().waiting().get(rules.instance()));
+        return copy.state().ledger().waitingOf(rules.instance());
     }
 }

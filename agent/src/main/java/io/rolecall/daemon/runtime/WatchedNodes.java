@@ -3,7 +3,6 @@ package io.rolecall.daemon.runtime;
 import io.rolecall.core.Internal;
 import io.rolecall.core.node.Change;
 import io.rolecall.core.node.Problem;
-import io.rolecall.core.node.Waiting;
 import io.rolecall.daemon.DaemonOptions;
 import io.rolecall.daemon.Metric;
 import io.rolecall.kube.ApiException;
@@ -126,7 +125,7 @@ public final class WatchedNodes implements NodeStore, Nodes.Watcher {
         if (seen.size() == atMost) {
             seen.forEach(action);
         } else {
-            forSome(Waiting.LABEL.name(), atMost, action);
+            NodeStore.super.forSomeWaiting(atMost, action);
         }
     }
 

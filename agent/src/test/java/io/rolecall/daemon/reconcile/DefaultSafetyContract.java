@@ -32,6 +32,12 @@ public abstract class DefaultSafetyContract {
     /** With no Nodes, and with {@link SimulatedCluster#RULES}, which say nothing of safety. */
     protected abstract SimulatedCluster newCluster(int seed);
 
+    private static List<String> joinWebNodes(SimulatedCluster cluster, int count) {
+        List<String> names = IntStream.range(0, count).mapToObj(i -> "web-" + i).toList();
+        names.forEach(name -> cluster.join(name, "web"));
+        return names;
+    }
+
     private static final class Story {
         final Random random;
         final SimulatedCluster cluster;
@@ -127,8 +133,7 @@ public abstract class DefaultSafetyContract {
     @Test
     void aMistakeThatOutlastsTheDayTakesNoMoreThanTwoNodesInEach() {
         SimulatedCluster cluster = newCluster(0);
-        List<String> names = IntStream.range(0, 12).mapToObj(i -> "web-" + i).toList();
-        names.forEach(name -> cluster.join(name, "web"));
+        List<String> names = joinWebNodes(cluster, 12);
         cluster.runFor(Duration.ofHours(1));
         cluster.apiserver().announced.clear();
 
@@ -171,8 +176,7 @@ public abstract class DefaultSafetyContract {
     @Test
     void aMistakeOnFiveThousandNodesCostsEachThreeWrites() {
         SimulatedCluster cluster = newCluster(0);
-        List<String> names = IntStream.range(0, 5000).mapToObj(i -> "web-" + i).toList();
-        names.forEach(name -> cluster.join(name, "web"));
+        List<String> names = joinWebNodes(cluster, 5000);
         cluster.runFor(Duration.ofMinutes(11));
         assertThat(cluster.apiserver().writes).as("the writes to the new Nodes").isEqualTo(5000);
 
