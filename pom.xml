@@ -12,8 +12,6 @@
 
   <modules>
     <module>agent</module>
-    <module>fakes</module>
-    <module>distribution</module>
     <module>lab</module>
   </modules>
 
@@ -22,6 +20,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <micronaut.version>4.10.15</micronaut.version>
+    <graalvm.version>25.0.2</graalvm.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</errorprone.flags>
   </properties>
 

@@ -12,22 +12,17 @@
   <name>Rolecall lab</name>
 
   <properties>
+    <rolecall.native>false</rolecall.native>
     <rolecall.node>false</rolecall.node>
+    <rolecall.tags/>
     <rolecall.oneTest>false</rolecall.oneTest>
   </properties>
 
   <dependencies>
     <dependency>
       <groupId>io.rolecall</groupId>
-      <artifactId>rolecall-fakes</artifactId>
+      <artifactId>rolecall-agent</artifactId>
       <version>${project.version}</version>
-    </dependency>
-    <!-- The lab runs the distribution, so that has to be built first. -->
-    <dependency>
-      <groupId>io.rolecall</groupId>
-      <artifactId>rolecall-distribution</artifactId>
-      <version>${project.version}</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.platform</groupId>
@@ -47,6 +42,7 @@
           <trimStackTrace>true</trimStackTrace>
           <systemPropertyVariables>
             <rolecall.root>${maven.multiModuleProjectDirectory}</rolecall.root>
+            <rolecall.native>${rolecall.native}</rolecall.native>
           </systemPropertyVariables>
         </configuration>
         <executions>
@@ -56,6 +52,9 @@
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
+            <configuration>
+              <groups>${rolecall.tags}</groups>
+            </configuration>
           </execution>
           <!-- These tests run in namespaces of their own, which the wrapper around the JVM makes. -->
           <execution>

@@ -14,34 +14,32 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
-        with:
-          # The compatibility tests build the first release from the history.
-          fetch-depth: 0
-          persist-credentials: false
+        with: {persist-credentials: false}
       - name: Check the tag and the settings
         run: |
           : "${REPOSITORY:?set the variable RELEASE_REPOSITORY in the settings of this repository}"
           scripts/release check "$GITHUB_REF_NAME"
-      - uses: actions/setup-java@v5
-        with: {distribution: temurin, java-version: "25"}
+      - uses: graalvm/setup-graalvm@v1
+        with: {distribution: graalvm-community, java-version: "25.0.2"}
       - uses: mamba-org/setup-micromamba@v3
       # Without root, the tests of the image on a real kubelet would be skipped.
-      - run: sudo --preserve-env=JAVA_HOME env "PATH=$PATH" .ci/run
+      - run: sudo --preserve-env=JAVA_HOME,GRAALVM_HOME env "PATH=$PATH" .ci/run
 
   build:
     needs: test
     strategy:
       matrix:
-        runner: [ubuntu-24.04, ubuntu-24.04-arm]
-    # The Java runtime and its class caches are made by running them, so each platform builds its own.
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15]
+    # GraalVM builds only for the platform that it runs on.
     runs-on: ${{ matrix.runner }}
     steps:
       - uses: actions/checkout@v5
         with: {persist-credentials: false}
-      - uses: actions/setup-java@v5
-        with: {distribution: temurin, java-version: "25"}
+      - uses: graalvm/setup-graalvm@v1
+        with: {distribution: graalvm-community, java-version: "25.0.2"}
       - run: scripts/release archive
       - run: scripts/release image
+        if: runner.os == 'Linux'
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.runner }}

@@ -27,7 +27,7 @@ copy_program() {
 copy_package_records() {
   local root=$1 file package
   if ! command -v dpkg-query >/dev/null; then
-    echo "There is no dpkg here, so the image will not say which packages its shell and C libraries came from." >&2
+    echo "There is no dpkg here, so the image will not say which packages its C libraries came from." >&2
     return
   fi
   mkdir -p "$root/var/lib/dpkg/status.d"

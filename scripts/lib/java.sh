@@ -4,7 +4,7 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit
 
 is_jdk_25() {
-  [[ -x $1/bin/jlink ]] && grep -qs '^JAVA_VERSION="25[."]' "$1/release"
+  [[ -x $1/bin/javac ]] && grep -qs '^JAVA_VERSION="25[."]' "$1/release"
 }
 
 find_jdk() {
@@ -29,7 +29,7 @@ maven() {
   "$mvn" --batch-mode --no-transfer-progress "$@"
 }
 
-# Builds the distribution, and the lab's programs that run it.
+# Builds Rolecall for a JVM, and the lab's programs that run it.
 build_lab() {
   echo "Building with $JAVA_HOME" >&2
   maven --quiet -Dmaven.test.skip=true package
@@ -38,5 +38,14 @@ build_lab() {
 # Replaces this shell with one of the lab's programs. build_lab must have run.
 exec_lab() {
   exec "$JAVA_HOME/bin/java" -XX:+UseSerialGC -Drolecall.root="$PWD" \
-    -cp "lab/target/rolecall-lab.jar:fakes/target/rolecall-fakes.jar:agent/target/rolecall-agent.jar:$(<agent/target/classpath.txt)" "$@"
+    -cp "lab/target/rolecall-lab.jar:agent/target/rolecall-agent.jar:$(<agent/target/classpath.txt)" "$@"
+}
+
+graalvm_version() {
+  sed -n 's|.*<graalvm.version>\(.*\)</graalvm.version>|\1|p' pom.xml
+}
+
+# Prints the path of an installed GraalVM's native-image, and fails if there is none.
+installed_native_image() {
+  PATH=${GRAALVM_HOME:+$GRAALVM_HOME/bin:}$JAVA_HOME/bin:$PATH command -v native-image
 }

@@ -9,6 +9,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        NativeRuntime.configure(arguments.length > 0 ? arguments[0] : "");
         // The JDK would otherwise not send a proxy's password when it opens a tunnel.
         System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
         // A request that goes to a host's second address still has to name the host. See AddressFailover.

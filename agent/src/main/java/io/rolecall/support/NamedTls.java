@@ -20,8 +20,8 @@ import javax.net.ssl.TrustManager;
 /** TLS that asks for one server's name and checks the certificate against it, whichever address is dialled. */
 public final class NamedTls extends SSLContextSpi {
     /**
-     * It is offered first. The JVM uses the CPU's instructions for AES only in its optimising compiler, which the launcher turns off.
-     * Without them it decrypts about 30 MB a second with AES-GCM, and over 100 with this.
+     * It is offered first. The executable is built for any CPU, so it does not use the instructions that most have for AES, and
+     * without them this cipher is several times as fast.
      */
     private static final String FASTEST_CIPHER = "TLS_CHACHA20_POLY1305_SHA256";
 

@@ -8,14 +8,17 @@ import io.rolecall.lab.Shell;
 import io.rolecall.lab.cloud.FakeCloud;
 import io.rolecall.lab.cloud.Sandbox;
 import io.rolecall.lab.cluster.Access;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** A command line for {@code bin/rolecall}. It inherits no variable, so it has no JDK and only the sandbox's clouds. */
+/** A command line for {@code bin/rolecall}. It inherits no variable, so it has only the sandbox's clouds. */
 public final class Launch {
+    private static final String JAVA_OPTIONS = "ROLECALL_JAVA_OPTS";
+
     private final Map<String, String> environment;
     private final List<String> flags = new ArrayList<>();
     private Path distribution = Project.distribution();
@@ -35,6 +38,12 @@ public final class Launch {
     /** On an operator's machine, which is in no cloud, but whose clouds' APIs are this fake's. */
     public static Launch awayFrom(FakeCloud cloud) {
         return new Launch(Sandbox.environmentAwayFrom(cloud.uri()));
+    }
+
+    /** Sends whatever is not for loopback to a proxy that is not there, in case a library has an address of its own. */
+    public Launch offline() {
+        String nowhere = "http://127.0.0.1:" + Ports.free();
+        return env("HTTPS_PROXY", nowhere).env("HTTP_PROXY", nowhere).env("NO_PROXY", "127.0.0.1");
     }
 
     public Launch withAwsKeys() {
@@ -59,8 +68,13 @@ public final class Launch {
     }
 
     public Launch javaOptions(String options) {
-        environment.merge("ROLECALL_JAVA_OPTS", options, (earlier, later) -> earlier + " " + later);
+        environment.merge(JAVA_OPTIONS, options, (earlier, later) -> earlier + " " + later);
         return this;
+    }
+
+    /** For a test of what fits in memory. A command would otherwise take what it needs, as it does where no limit is set. */
+    public Launch heap(int mebibytes) {
+        return javaOptions("-Xmx" + mebibytes + "m -Xmn" + mebibytes / 8 + "m");
     }
 
     public Launch rules(String yaml) {
@@ -88,6 +102,11 @@ public final class Launch {
         builder.command().addAll(flags);
         builder.environment().clear();
         builder.environment().putAll(environment);
+        if (Project.isNative() && !Files.exists(distribution.resolve("lib"))) {
+            // The executable then prints every lookup that its metadata lacks, where no library can swallow it. Child
+            // looks for that.
+            builder.environment().merge(JAVA_OPTIONS, " -XX:MissingRegistrationReportingMode=Warn", String::concat);
+        }
         return builder;
     }
 

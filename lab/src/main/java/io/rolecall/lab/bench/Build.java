@@ -1,28 +1,25 @@
 package io.rolecall.lab.bench;
 
-import io.rolecall.core.Text;
 import io.rolecall.lab.Project;
 import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.cloud.FakeCloud;
 import io.rolecall.lab.cloud.TagPath;
 import io.rolecall.lab.cluster.Access;
 import io.rolecall.lab.cluster.Release;
-import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A distribution to measure, installed with its own chart's defaults. */
 record Build(String name, Path distribution, Release release) {
-    /** This checkout's build, and that in each directory of {@code BASELINE}, which has a {@code rolecall/} and a {@code chart/}. */
+    /** This checkout's build, which is the given release, and each baseline. */
     static List<Build> all(Release release) {
         List<Build> builds = new ArrayList<>(List.of(new Build("", Project.distribution(), release)));
-        for (String directory : Text.pieces(System.getenv().getOrDefault("BASELINE", ""), File.pathSeparator)) {
-            Path home = Path.of(directory);
+        for (Program program : Program.baselines()) {
             builds.add(new Build(
-                    ", " + home.getFileName(),
-                    home.resolve("rolecall"),
-                    Release.fromChart(release.cluster(), "baseline-" + builds.size(), home.resolve("chart"))));
+                    ", " + program.name(),
+                    program.distribution(),
+                    Release.fromChart(release.cluster(), "baseline-" + builds.size(), program.chart())));
         }
         return builds;
     }

@@ -17,23 +17,31 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** What the controller's benchmarks share: a real apiserver, a fake AWS, and a release whose account's token the controller uses. */
-record ControllerRig(ControlPlane cluster, Kube admin, FakeAws aws, Release release, SyntheticFleet fleet) {
+record ControllerRig(
+        Program program, ControlPlane cluster, Kube admin, FakeAws aws, Release release, SyntheticFleet fleet) {
     static final String RULES = "version: 1\n" + StartBench.ROLE_RULE;
     static final int CONCURRENCY = 16;
     static final int SMALL_NODE = 3000;
     static final String GATE = LabNode.GATE + ":NoSchedule";
 
+    /** Runs the benchmark for each program in turn, on a cluster of its own. */
     static void use(Consumer<ControllerRig> benchmark) {
+        Program.all().forEach(program -> use(program, benchmark));
+    }
+
+    private static void use(Program program, Consumer<ControllerRig> benchmark) {
+        System.out.println("\n### " + program.name() + "\n");
         try (ControlPlane cluster = new ControlPlane("--disable-admission-plugins=TaintNodesByCondition");
                 FakeAws aws = new FakeAws(Map.of())) {
             Kube admin = cluster.admin();
-            Release release = Release.ofController(cluster, "controller", RULES);
-            benchmark.accept(new ControllerRig(cluster, admin, aws, release, new SyntheticFleet(admin, aws)));
+            Release release = Release.fromChart(cluster, "controller", program.chart(), "--set=mode=controller");
+            benchmark.accept(new ControllerRig(program, cluster, admin, aws, release, new SyntheticFleet(admin, aws)));
         }
     }
 
     RunningAgent startController() {
         return Launch.awayFrom(aws)
+                .from(program.distribution())
                 .withAwsKeys()
                 .asController(release.unbound())
                 .rules(RULES)

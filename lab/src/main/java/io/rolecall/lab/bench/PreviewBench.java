@@ -11,11 +11,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** {@code plan --all} beside kubectl, for a change that taints every node, so that every pod has to be judged. Then {@code init} on the same fleet. */
@@ -34,6 +34,7 @@ final class PreviewBench {
 
     static void run(List<Integer> sizes) {
         Report.header(
+                "program",
                 "nodes",
                 "pods",
                 "plan --all, s",
@@ -54,38 +55,44 @@ final class PreviewBench {
             Kube admin = cluster.admin();
             SyntheticFleet fleet = new SyntheticFleet(admin, aws);
             fleet.createPods(fleet.createNodes(size, NODE_BYTES), PODS_PER_NODE);
-            Launch plan = Launch.awayFrom(aws)
-                    .withAwsKeys()
-                    .rules(RULES)
-                    .flags("--kubeconfig", admin.kubeconfig().toString());
-            List<Cost> ours = new ArrayList<>();
-            List<Cost> theirs = new ArrayList<>();
-            for (int run = 0; run < RUNS; run++) {
-                theirs.add(cost(
-                        new ProcessBuilder(admin.kubectlCommand("get", "nodes,pods", "-A", "-o", "json")),
-                        Optional.empty()));
-                ours.add(cost(plan.command("plan", "--all"), Optional.of("and " + size * PODS_PER_NODE + " stranded")));
-            }
-            int calls = aws.calls(FakeAws::isEc2).size() / RUNS;
-            Launch init = Launch.awayFrom(aws)
-                    .withAwsKeys()
-                    .flags("--kubeconfig", admin.kubeconfig().toString());
-            List<Cost> drafts = Stream.generate(() -> cost(init.command("init"), Optional.of("for " + size + " nodes")))
+            List<Cost> kubectl = Stream.generate(() -> cost(
+                            new ProcessBuilder(admin.kubectlCommand("get", "nodes,pods", "-A", "-o", "json")),
+                            Optional.empty()))
                     .limit(RUNS)
                     .toList();
-            Report.row(
-                    size,
-                    size * PODS_PER_NODE,
-                    median(ours, Cost::seconds),
-                    median(theirs, Cost::seconds),
-                    Report.ratio(median(ours, Cost::seconds), median(theirs, Cost::seconds)),
-                    median(ours, Cost::cpuSeconds),
-                    ours.stream().mapToDouble(Cost::peakMebibytes).max().orElseThrow(),
-                    median(theirs, Cost::peakMebibytes),
-                    calls,
-                    median(drafts, Cost::seconds),
-                    median(drafts, Cost::peakMebibytes));
+            Program.all().forEach(program -> measure(program, size, admin, aws, kubectl));
         }
+    }
+
+    private static void measure(Program program, int size, Kube admin, FakeAws aws, List<Cost> kubectl) {
+        Supplier<Launch> launch = () -> Launch.awayFrom(aws)
+                .from(program.distribution())
+                .withAwsKeys()
+                .flags("--kubeconfig", admin.kubeconfig().toString());
+        int earlierCalls = aws.calls(FakeAws::isEc2).size();
+        List<Cost> plans = Stream.generate(() -> cost(
+                        launch.get().rules(RULES).command("plan", "--all"),
+                        Optional.of("and " + size * PODS_PER_NODE + " stranded")))
+                .limit(RUNS)
+                .toList();
+        int calls = (aws.calls(FakeAws::isEc2).size() - earlierCalls) / RUNS;
+        List<Cost> drafts = Stream.generate(
+                        () -> cost(launch.get().command("init"), Optional.of("for " + size + " nodes")))
+                .limit(RUNS)
+                .toList();
+        Report.row(
+                program.name(),
+                size,
+                size * PODS_PER_NODE,
+                median(plans, Cost::seconds),
+                median(kubectl, Cost::seconds),
+                Report.ratio(median(plans, Cost::seconds), median(kubectl, Cost::seconds)),
+                median(plans, Cost::cpuSeconds),
+                plans.stream().mapToDouble(Cost::peakMebibytes).max().orElseThrow(),
+                median(kubectl, Cost::peakMebibytes),
+                calls,
+                median(drafts, Cost::seconds),
+                median(drafts, Cost::peakMebibytes));
     }
 
     private static double median(List<Cost> costs, Function<Cost, Double> measure) {

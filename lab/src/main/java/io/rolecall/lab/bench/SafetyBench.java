@@ -161,21 +161,25 @@ record SafetyBench(ControlPlane cluster, FakeAws aws, Release release, List<Stri
 
     /** The command's time includes its own start and its list of the Nodes. The two take turns. */
     private void pauseBesideABareLoop() {
-        Launch laptop = Launch.withoutCloud()
-                .env("KUBECONFIG", cluster.admin().kubeconfig().toString());
-        List<Double> command = new ArrayList<>();
-        List<Double> bare = new ArrayList<>();
-        for (int run = 0; run < 3; run++) {
-            command.add(timePause(
-                    () -> laptop.run("pause", "--all", "--reason=a benchmark").check()));
-            bare.add(timePause(() -> annotateAll("\"a benchmark\"")));
+        Report.header("program", "nodes", "pause --all, s", "bare loop, s", "ratio");
+        for (Program program : Program.all()) {
+            Launch laptop = Launch.withoutCloud()
+                    .from(program.distribution())
+                    .env("KUBECONFIG", cluster.admin().kubeconfig().toString());
+            List<Double> command = new ArrayList<>();
+            List<Double> bare = new ArrayList<>();
+            for (int run = 0; run < 3; run++) {
+                command.add(timePause(() ->
+                        laptop.run("pause", "--all", "--reason=a benchmark").check()));
+                bare.add(timePause(() -> annotateAll("\"a benchmark\"")));
+            }
+            Report.row(
+                    program.name(),
+                    names.size(),
+                    Report.median(command),
+                    Report.median(bare),
+                    Report.ratio(Report.median(command), Report.median(bare)));
         }
-        Report.header("nodes", "pause --all, s", "bare loop, s", "ratio");
-        Report.row(
-                names.size(),
-                Report.median(command),
-                Report.median(bare),
-                Report.ratio(Report.median(command), Report.median(bare)));
     }
 
     private double timePause(Runnable pause) {

@@ -20,7 +20,9 @@ final class SizeBench {
                             + build.err());
             return;
         }
-        Report.header("image, gzipped, MB");
-        Report.row(directory.resolve("rolecall.tar").toFile().length() / 1e6);
+        Report.header("image, gzipped, MB", "the executable, MB");
+        Report.row(
+                directory.resolve("rolecall.tar").toFile().length() / 1e6,
+                Project.distribution().resolve("bin/rolecall").toFile().length() / 1e6);
     }
 }

@@ -18,7 +18,6 @@ import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -50,6 +49,7 @@ public final class ControlPlane implements AutoCloseable {
     private final List<String> apiserverCommand;
     private final Child etcd;
     private final Kube admin;
+    private final AuditLog audit;
     private Child apiserver;
 
     /** Returns once the apiserver is ready. */
@@ -114,6 +114,7 @@ public final class ControlPlane implements AutoCloseable {
         Await.until(
                 "the apiserver has a certificate", () -> Files.exists(directory.resolve("apiserver.key")), this::logs);
         admin = new Kube(as(adminToken));
+        audit = new AuditLog(directory.resolve("audit.log"), admin);
         awaitReady();
     }
 
@@ -140,7 +141,7 @@ public final class ControlPlane implements AutoCloseable {
     }
 
     public AuditLog audit() {
-        return new AuditLog(directory.resolve("audit.log"), Optional.of(admin));
+        return audit;
     }
 
     public void killApiserver() {

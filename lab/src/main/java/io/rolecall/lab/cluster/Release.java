@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /** The chart's objects in one namespace. Releases with different rules can share a cluster. */
-public record Release(ControlPlane cluster, String namespace, String manifests) {
+public record Release(ControlPlane cluster, String namespace, String manifests) implements AutoCloseable {
 
     /** {@code manifests/rolecall.yaml}, as a user would apply it. */
     public static Release standard(ControlPlane cluster) {
@@ -80,6 +80,20 @@ public record Release(ControlPlane cluster, String namespace, String manifests) 
 
     public String pods() {
         return "/api/v1/namespaces/" + namespace + "/pods";
+    }
+
+    /** Uninstalls it, since the apiserver checks every write of a Node against each policy that is left. */
+    @Override
+    public void close() {
+        cluster.admin().delete(pods() + "?gracePeriodSeconds=0");
+        cluster.admin()
+                .kubectl(
+                        "delete",
+                        "--ignore-not-found",
+                        "--wait=false",
+                        "-f",
+                        Scratch.file("objects.yaml", manifests).toString())
+                .check();
     }
 
     /** The service account that the pods get. */

@@ -140,6 +140,7 @@ class AdoptionIT extends FleetScene {
         assertThat(retagged.taints()).containsExactly(GPU_TAINT);
     }
 
+    @Quick
     @Test
     void aSnapshotGivesTheSameDraftAndWithNoCredentialsThePoolsLabelsStandIn() {
         Stream.of("accel", "accel", "edge").forEach(pool -> inherited(pool, ROLE_OF_POOL.get(pool)));

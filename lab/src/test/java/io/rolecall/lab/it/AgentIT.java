@@ -7,7 +7,6 @@ import io.rolecall.lab.Ports;
 import io.rolecall.lab.Project;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
-import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cloud.FakeCloud;
 import io.rolecall.lab.cloud.TagPath;
@@ -18,11 +17,9 @@ import io.rolecall.support.Json;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -31,6 +28,7 @@ import tools.jackson.databind.JsonNode;
 /** The agent's main job. */
 class AgentIT extends Scene {
 
+    @Quick
     @ParameterizedTest
     @EnumSource(TagPath.class)
     void aNewNodeGetsItsRoleAndLosesItsGateInOneWriteAndNoMoreAtRest(TagPath path) {
@@ -63,6 +61,7 @@ class AgentIT extends Scene {
                         "rolecall_changes_total{op=\"add\"} 1");
     }
 
+    @Quick
     @Test
     void driftIsRepairedTheGateIsLiftedAgainAndAnEditedTagIsFollowed() {
         node.register();
@@ -225,35 +224,37 @@ class AgentIT extends Scene {
         assertThat(agent.awaitReady().probe("/healthz").status()).isEqualTo(200);
     }
 
+    @Quick
     @Test
-    void aCopyOfTheDistributionRunsThoughItsCacheIsVoid() throws IOException {
+    void aCopyOfTheBuildRunsFromAnotherDirectory() {
         Path copy = Scratch.directory("a copy").resolve("rolecall");
         Shell.output("cp", "-r", Project.distribution().toString(), copy.toString());
         node.register();
 
-        Shell.Result withVoidCache = launch().from(copy).run("run", "--once");
-        try (Stream<Path> files = Files.list(copy.resolve("lib"))) {
-            files.filter(file -> file.toString().endsWith(".aot")).forEach(Scratch::delete);
-        }
-        Shell.Result withNoCache = launch().from(copy).run("check");
+        Shell.Result run = launch().from(copy).run("run", "--once");
+        Shell.Result check = launch().from(copy).run("check");
         Scratch.delete(copy);
 
         assertThat(node.hasRole("worker")).isTrue();
-        assertThat(withVoidCache.out()).isEmpty();
-        assertThat(withVoidCache.err().lines()).allMatch(line -> line.contains(" INFO "));
-        assertThat(withNoCache.check()).isEqualTo("built-in rolecall.yaml: ok, 1 rule, 0 warnings\n");
-        assertThat(withNoCache.err()).isEmpty();
+        assertThat(run.out()).isEmpty();
+        assertThat(run.err().lines()).allMatch(line -> line.contains(" INFO "));
+        assertThat(check.check()).isEqualTo("built-in rolecall.yaml: ok, 1 rule, 0 warnings\n");
+        assertThat(check.err()).isEmpty();
     }
 
+    @Quick
     @ParameterizedTest
     @EnumSource(TagPath.class)
-    void theDistributionUsesItsCache(TagPath path) {
-        Shell.Result result = Launch.on(own(path.start(Map.of())))
-                .rules(path.settings() + ROLE_RULE)
-                .javaOptions("-XX:AOTMode=on")
-                .run("check");
+    void eachPathToTheTagsGivesANewNodeItsRole(TagPath path) {
+        node.register();
 
-        assertThat(result.check()).contains("ok");
+        launch(own(path.start(Map.of("node-role", "web"))))
+                .rules(path.settings() + ROLE_RULE)
+                .run("run", "--once")
+                .check();
+
+        assertThat(node.hasRole("web")).isTrue();
+        assertThat(node.isGated()).isFalse();
     }
 
     @Test

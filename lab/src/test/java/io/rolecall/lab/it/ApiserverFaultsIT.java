@@ -23,7 +23,6 @@ import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -78,10 +77,6 @@ class ApiserverFaultsIT extends Scene {
     }
 
     @Test
-    @EnabledIfSystemProperty(
-            named = "rolecall.slow",
-            matches = "true",
-            disabledReason = "takes four minutes; run scripts/test --slow")
     void itStaysHealthyWhileTheApiserverIsAwayForMinutes() {
         ControlPlane cluster = useOwnCluster();
         node.register();
@@ -247,6 +242,7 @@ class ApiserverFaultsIT extends Scene {
                 .isEqualTo("Bearer " + rotated);
     }
 
+    @NativeOnly
     @Test
     void runningOutOfMemoryEndsTheProcessAndTheNextOneCarriesOn() {
         node.register();

@@ -51,6 +51,7 @@ class ApprovalIT extends SafetyScene {
         assertThat(json(status("-o", "json")).at("/summary/roles")).hasToString("{\"db\":1,\"web\":1}");
     }
 
+    @Quick
     @ParameterizedTest
     @EnumSource(Mode.class)
     void approveShowsWhatIsHeldAndLetsTheChosenNodesGoAtOnce(Mode mode) {
@@ -126,6 +127,7 @@ class ApprovalIT extends SafetyScene {
         assertThat(only.node().labels()).containsKey(ROLE + "web").doesNotContainKeys(ROLE + "db", ROLE + "batch");
     }
 
+    @Quick
     @ParameterizedTest
     @EnumSource(Mode.class)
     void aPausedNodeStaysOutOfServiceWhileNewNodesAreServed(Mode mode) {

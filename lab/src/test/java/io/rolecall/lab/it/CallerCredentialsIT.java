@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The credentials with which the packaged command reads the clouds from a laptop or a CI job. */
 class CallerCredentialsIT extends FleetScene {
@@ -32,6 +33,7 @@ class CallerCredentialsIT extends FleetScene {
 
     private Launch caller(FakeCloud cloud) {
         return Launch.awayFrom(cloud)
+                .offline()
                 .env("KUBECONFIG", admin().kubeconfig().toString())
                 .env("HOME", home.toString())
                 .env("PATH", home + ":/usr/bin:/bin")
@@ -45,7 +47,8 @@ class CallerCredentialsIT extends FleetScene {
         return file;
     }
 
-    private void writeProfiles(Instant ssoExpiry) {
+    /** The logins have this expiry, and can be renewed with this token. */
+    private void writeProfiles(Instant expiry, String refreshToken) {
         write(".aws/credentials", "[default]\naws_access_key_id = AKIADEFAULT\naws_secret_access_key = SECRET\n");
         Path process = write(
                 "process",
@@ -54,8 +57,24 @@ class CallerCredentialsIT extends FleetScene {
                 [profile role]
                 role_arn = arn:aws:iam::123456789012:role/reader
                 source_profile = default
+                [profile role-of-the-machine]
+                role_arn = arn:aws:iam::123456789012:role/reader
+                credential_source = Ec2InstanceMetadata
+                [profile role-of-the-container]
+                role_arn = arn:aws:iam::123456789012:role/reader
+                credential_source = EcsContainer
+                [profile web]
+                role_arn = arn:aws:iam::123456789012:role/reader
+                web_identity_token_file = %s
                 [profile process]
                 credential_process = %s
+                [profile login]
+                login_session = operator
+                [profile older-sso]
+                sso_region = us-east-1
+                sso_start_url = https://corp.example/start
+                sso_account_id = 123456789012
+                sso_role_name = Reader
                 [profile sso]
                 sso_session = corp
                 sso_account_id = 123456789012
@@ -63,29 +82,91 @@ class CallerCredentialsIT extends FleetScene {
                 [sso-session corp]
                 sso_region = us-east-1
                 sso_start_url = https://corp.example/start
-                """.formatted(process));
-        String cacheName = HexFormat.of()
-                .formatHex(
-                        Unchecked.get(() -> MessageDigest.getInstance("SHA-1")).digest("corp".getBytes(UTF_8)));
-        write(
-                ".aws/sso/cache/" + cacheName + ".json",
-                Json.write(Json.object()
-                        .put("accessToken", FakeAws.SSO_TOKEN)
-                        .put(
-                                "expiresAt",
-                                ssoExpiry.truncatedTo(ChronoUnit.SECONDS).toString())));
+                """.formatted(write("token", FakeAws.POD_TOKEN), process));
+        String expiresAt = expiry.truncatedTo(ChronoUnit.SECONDS).toString();
+        ObjectNode sso = Json.object()
+                .put("accessToken", FakeAws.SSO_TOKEN)
+                .put("expiresAt", expiresAt)
+                .put("refreshToken", refreshToken)
+                .put("clientId", "client")
+                .put("clientSecret", "SECRET")
+                .put("registrationExpiresAt", "2099-01-01T00:00:00Z");
+        write(".aws/sso/cache/" + cacheName("SHA-1", "corp"), Json.write(sso));
+        write(".aws/sso/cache/" + cacheName("SHA-1", "https://corp.example/start"), Json.write(sso));
+        ObjectNode login = Json.object()
+                .put("clientId", "client")
+                .put("refreshToken", refreshToken)
+                .put("dpopKey", Shell.output("openssl", "ecparam", "-genkey", "-name", "prime256v1", "-noout"));
+        login.putObject("accessToken")
+                .put("accessKeyId", "ASIALOGIN")
+                .put("secretAccessKey", "SECRETkey")
+                .put("sessionToken", "SECRETsession")
+                .put("accountId", "123456789012")
+                .put("expiresAt", expiresAt);
+        write(".aws/login/cache/" + cacheName("SHA-256", "operator"), Json.write(login));
     }
 
-    @ParameterizedTest
-    @CsvSource({"'', AKIADEFAULT", "role, ASIAASSUMED", "process, AKIAPROCESS", "sso, ASIASSO"})
-    void eachKindOfAwsProfileSignsTheRequest(String profile, String keyId) {
-        machine("gpu");
-        writeProfiles(Instant.now().plusSeconds(3600));
+    private static String cacheName(String digest, String session) {
+        return HexFormat.of()
+                        .formatHex(Unchecked.get(() -> MessageDigest.getInstance(digest))
+                                .digest(session.getBytes(UTF_8)))
+                + ".json";
+    }
 
-        assertThat(caller(aws).env("AWS_PROFILE", profile).run("facts").check()).contains("node-role=gpu");
+    private void assertSignedBy(String keyId) {
         assertThat(aws.calls(FakeAws::isEc2))
                 .singleElement()
                 .matches(call -> call.header("authorization").contains(keyId));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "'', AKIADEFAULT",
+        "role, ASIAASSUMED",
+        "role-of-the-machine, ASIAASSUMED",
+        "role-of-the-container, ASIAASSUMED",
+        "web, ASIAIRSA",
+        "process, AKIAPROCESS",
+        "sso, ASIASSO",
+        "older-sso, ASIASSO",
+        "login, ASIALOGIN"
+    })
+    void eachKindOfAwsProfileSignsTheRequest(String profile, String keyId) {
+        machine("gpu");
+        writeProfiles(Instant.now().plusSeconds(3600), "revoked");
+        Launch launch = caller(aws).env("AWS_PROFILE", profile);
+        if (profile.startsWith("role-of-the")) {
+            launch.env("AWS_EC2_METADATA_SERVICE_ENDPOINT", aws.uri().toString())
+                    .env("AWS_CONTAINER_CREDENTIALS_FULL_URI", aws.uri() + FakeAws.POD_IDENTITY_PATH)
+                    .env("AWS_CONTAINER_AUTHORIZATION_TOKEN", FakeAws.POD_TOKEN);
+        }
+
+        assertThat(launch.run("facts").check()).contains("node-role=gpu");
+        assertSignedBy(keyId);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"sso, ASIASSO", "login, ASIALOGIN"})
+    void anAwsLoginThatHasExpiredIsRenewed(String profile, String keyId) {
+        machine("gpu");
+        writeProfiles(Instant.now().minusSeconds(3600), FakeAws.REFRESH_TOKEN);
+
+        assertThat(caller(aws).env("AWS_PROFILE", profile).run("facts").check()).contains("node-role=gpu");
+        assertThat(aws.calls(call -> call.path().endsWith("/token"))).hasSize(1);
+        assertSignedBy(keyId);
+    }
+
+    @Test
+    void aWebIdentityThatStsRefusesIsNamed() {
+        machine("gpu");
+
+        Shell.Result result = caller(aws)
+                .env("AWS_ROLE_ARN", "arn")
+                .env("AWS_WEB_IDENTITY_TOKEN_FILE", write("token", "another").toString())
+                .run("facts");
+
+        assertThat(result.exit()).isEqualTo(1);
+        assertThat(result.out() + result.err()).contains("sts:AssumeRoleWithWebIdentity", "InvalidIdentityToken");
     }
 
     @Test
@@ -100,18 +181,21 @@ class CallerCredentialsIT extends FleetScene {
                 .run("facts")
                 .check();
 
-        assertThat(aws.calls(FakeAws::isEc2))
-                .singleElement()
-                .matches(call -> call.header("authorization").contains("ASIAIRSA"));
+        assertSignedBy("ASIAIRSA");
     }
 
     @ParameterizedTest
-    @CsvSource({"'', there are no AWS credentials", "sso, run aws sso login", "absent, correct AWS_PROFILE"})
+    @CsvSource({
+        "'', there are no AWS credentials",
+        "sso, run aws sso login",
+        "login, gives no credentials",
+        "absent, correct AWS_PROFILE"
+    })
     void missingAwsCredentialsGiveOneMessage(String profile, String remedy) {
         machine("gpu");
         machine("worker");
         if (!profile.isEmpty()) {
-            writeProfiles(Instant.now().minusSeconds(3600));
+            writeProfiles(Instant.now().minusSeconds(3600), "revoked");
         }
 
         Shell.Result result = caller(aws).env("AWS_PROFILE", profile).run("plan");
@@ -122,7 +206,18 @@ class CallerCredentialsIT extends FleetScene {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"cli", "secret", "certificate", "workload", "managed", "signed out", "none"})
+    @ValueSource(
+            strings = {
+                "cli",
+                "secret",
+                "wrong secret",
+                "certificate",
+                "pfx",
+                "workload",
+                "managed",
+                "signed out",
+                "none"
+            })
     void eachKindOfAzureCredentialGetsAToken(String kind) {
         FakeAzure azure = own(new FakeAzure(Map.of("node-role", "gpu")));
         FakeAzure entra = own(new FakeAzure(FakeAzure.Shape.VM, Map.of(), true));
@@ -130,7 +225,7 @@ class CallerCredentialsIT extends FleetScene {
         Launch launch = caller(azure)
                 .env("AZURE_AUTHORITY_HOST", entra.uri().toString())
                 .javaOptions(Tls.trustOptions());
-        if (List.of("secret", "certificate", "workload").contains(kind)) {
+        if (List.of("secret", "wrong secret", "certificate", "pfx", "workload").contains(kind)) {
             launch.env("AZURE_TENANT_ID", "tenant").env("AZURE_CLIENT_ID", "client");
         }
         switch (kind) {
@@ -142,23 +237,22 @@ class CallerCredentialsIT extends FleetScene {
             case "signed out" ->
                 write("az", "#!/bin/sh\necho \"ERROR: Please run 'az login' to setup account.\" >&2; exit 1");
             case "secret" -> launch.env("AZURE_CLIENT_SECRET", FakeAzure.CLIENT_SECRET);
-            case "certificate" ->
-                launch.env(
-                        "AZURE_CLIENT_CERTIFICATE_PATH",
-                        write(
-                                        "principal.pem",
-                                        Shell.output(
-                                                "openssl",
-                                                "req",
-                                                "-x509",
-                                                "-newkey",
-                                                "rsa:2048",
-                                                "-nodes",
-                                                "-subj",
-                                                "/CN=ci",
-                                                "-keyout",
-                                                "-"))
-                                .toString());
+            case "wrong secret" -> launch.env("AZURE_CLIENT_SECRET", "SECRETold");
+            case "certificate" -> launch.env("AZURE_CLIENT_CERTIFICATE_PATH", keyAndCertificate());
+            case "pfx" -> {
+                String pfx = home.resolve("principal.pfx").toString();
+                Shell.output(
+                        "openssl",
+                        "pkcs12",
+                        "-export",
+                        "-in",
+                        keyAndCertificate(),
+                        "-passout",
+                        "pass:SECRET",
+                        "-out",
+                        pfx);
+                launch.env("AZURE_CLIENT_CERTIFICATE_PATH", pfx).env("AZURE_CLIENT_CERTIFICATE_PASSWORD", "SECRET");
+            }
             case "workload" ->
                 launch.env(
                         "AZURE_FEDERATED_TOKEN_FILE",
@@ -172,8 +266,19 @@ class CallerCredentialsIT extends FleetScene {
         if (kind.equals("none") || kind.equals("signed out")) {
             assertThat(result.exit()).isEqualTo(1);
             assertThat(result.err()).hasLineCount(1).contains("there are no Azure credentials", "run az login");
+        } else if (kind.equals("wrong secret")) {
+            assertThat(result.exit()).isEqualTo(1);
+            assertThat(result.out() + result.err())
+                    .contains("the service principal's secret")
+                    .doesNotContain("SECRETold");
         } else {
             assertThat(result.check()).contains("node-role=gpu");
         }
+    }
+
+    private String keyAndCertificate() {
+        String pem = Shell.output(
+                "openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=ci", "-keyout", "-");
+        return write("principal.pem", pem).toString();
     }
 }

@@ -151,8 +151,8 @@ class ChartValuesIT extends Scene {
         LabNode other = new LabNode(admin(), unique("other")).register();
         String role = "{\"metadata\": {\"labels\": {\"" + ROLE + "a\": \"\"}}}";
         node.register();
-        Release named = Release.fromChart(
-                release.cluster(), namespace, Chart.PATH, "--set=serviceAccount.name=labeller,mode=controller");
+        Release named = own(Release.fromChart(
+                release.cluster(), namespace, Chart.PATH, "--set=serviceAccount.name=labeller,mode=controller"));
         Kube agent = new Kube(named.agentOn(node.name()));
 
         assertThat(new Kube(named.unbound()).send("PATCH", other.path(), role).status())

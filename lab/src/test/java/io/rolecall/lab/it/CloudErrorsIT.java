@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Each cloud's errors and the retry that follows, through the packaged program, whose trimmed class path must have all that they need. */
+/** Each cloud's errors and the retry that follows, through the packaged program, since the native executable must have all that they need. */
 class CloudErrorsIT extends ControllerScene {
     private static boolean isToAnApi(Call call) {
         return FakeAws.isEc2(call) || FakeAzure.isCompute(call) || FakeGce.isCompute(call);

@@ -29,7 +29,7 @@ class CompatibilityIT extends FleetScene {
     private static final Path FIRST = STORED.resolve("a7f8b22");
     private static final String VALUES = "--values=" + FIRST.resolve("values.yaml");
 
-    private final HelmRelease helm = new HelmRelease(release.cluster(), unique("compatible"));
+    private final HelmRelease helm = own(new HelmRelease(release.cluster(), unique("compatible")));
 
     @BeforeEach
     void tagTheMachine() {
@@ -112,6 +112,7 @@ class CompatibilityIT extends FleetScene {
         assertAsFound();
     }
 
+    @Quick
     @ParameterizedTest
     @CsvSource({"e9e2911, 10", "f15cea5, 10"})
     void itsRecipesStillPassAStrictCheckAndTheirCases(String version, int recipes) throws IOException {

@@ -1,5 +1,9 @@
 package io.rolecall.lab.it;
 
+import io.rolecall.lab.agent.Launch;
+import io.rolecall.lab.cluster.ControlPlane;
+import java.util.stream.IntStream;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.lab.Shell;
@@ -14,6 +18,7 @@ import org.junit.jupiter.api.Test;
 
 /** The controller at its ordinary work. */
 class ControllerIT extends ControllerScene {
+    @Quick
     @Test
     void eachNodeTakesOneWriteAndNoMoreAtRestAndDriftAndTagsAreFollowed() {
         LabNode early = machine("gpu", GATE);
@@ -126,5 +131,26 @@ class ControllerIT extends ControllerScene {
         controller.await("it is reported", () -> controller.metric("rolecall_admission_policy_missing") == 1);
         awaitReported(controller, target, "no admission policy confines");
         assertThat(target.problems()).isEmpty();
+    }
+
+    /** The heap is what the chart's memory limit gives. Admission is left out, since it would take minutes over so many keys. */
+    @NativeOnly
+    @Test
+    void fiveHundredNodesWithTwoHundredLabelsEachFitTheHeapAlsoAfterARestart() {
+        Kube admin = own(new ControlPlane()).admin();
+        IntStream.range(0, 500).forEach(i -> admin.create(Kube.NODES, "{\"metadata\": {\"name\": \"n" + i + "\"}}"));
+        String labels = IntStream.range(0, 197)
+                .mapToObj(i -> "team.example.com/a-label-with-a-long-name-" + i + ": $(nodeName)-" + i)
+                .collect(joining(", "));
+        Launch launch = Launch.withoutCloud()
+                .heap(288)
+                .env("KUBECONFIG", admin.kubeconfig().toString())
+                .rules("version: 1\npermit: {labels: [team.example.com/*]}\nrules: [{name: many, labels: {" + labels + "}}]")
+                .flags("--once", "--no-leader-election", "--no-policy-check");
+
+        launch.run("controller").check();
+        launch.run("controller").check();
+
+        assertThat(new LabNode(admin, "n499").labels()).hasSize(197);
     }
 }

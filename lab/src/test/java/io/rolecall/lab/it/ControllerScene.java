@@ -1,5 +1,6 @@
 package io.rolecall.lab.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import io.rolecall.lab.Shell;
@@ -9,6 +10,9 @@ import io.rolecall.lab.cloud.Ec2Instance;
 import io.rolecall.lab.cluster.Access;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.cluster.Release;
+import io.rolecall.support.Json;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
 
 /** The base of the tests of the packaged controller. Each has a release in controller mode, and so a Lease, of its own. */
 abstract class ControllerScene extends FleetScene {
@@ -22,7 +26,7 @@ abstract class ControllerScene extends FleetScene {
 
     /** Installs the chart with a policy for these rules. Without this, a test gets the default permit. */
     Release install(String rules, String... flags) {
-        controllerRelease = Release.ofController(release.cluster(), unique("controller"), rules, flags);
+        controllerRelease = own(Release.ofController(release.cluster(), unique("controller"), rules, flags));
         return controllerRelease;
     }
 
@@ -70,14 +74,27 @@ abstract class ControllerScene extends FleetScene {
                         installed().namespace());
     }
 
-    /** Waits until {@code status} shows a problem, which need not be on the Node's own record. */
+    /** Waits for a problem, which need not be on the Node's own record, and checks that {@code status} shows it. */
     void awaitReported(RunningAgent controller, LabNode target, String part) {
         controller.await(
-                "status shows that " + target.name() + " has a problem with: " + part,
-                () -> entry(json(status("-o", "json")), target)
-                        .path("problems")
-                        .toString()
-                        .contains(part));
+                "the Node or the leader's report shows that " + target.name() + " has a problem with: " + part,
+                () -> target.problems().toString().contains(part)
+                        || leadersProblems()
+                                .filter(problems -> problems.contains(part) && !problems.contains("yet to check"))
+                                .isPresent());
+        assertThat(entry(json(status("-o", "json")), target).path("problems").toString())
+                .contains(part);
+    }
+
+    /** The problems that the leader has written on its Lease, as JSON. It is empty until the present leader has written them. */
+    Optional<String> leadersProblems() {
+        JsonNode lease = admin().get(
+                        "/apis/coordination.k8s.io/v1/namespaces/" + installed().namespace() + "/leases")
+                .at("/items/0");
+        return Json.parseObject(
+                        lease.at("/metadata/annotations/rolecall.io~1report").asString(""))
+                .filter(report -> report.path("holder").equals(lease.at("/spec/holderIdentity")))
+                .map(report -> report.path("problems").toString());
     }
 
     /** Waits until a counter has risen by this much, which shows that the controller has had its chance to act. */

@@ -30,6 +30,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** What doctor finds before an install. */
 class DoctorIT extends DoctorScene {
+    @Quick
     @Test
     void aSoundClusterPassesEveryCheckAndOnlyTheChartsQuotaLetsItsPodsIn() {
         inPool("web");

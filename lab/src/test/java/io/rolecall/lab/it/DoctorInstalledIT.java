@@ -24,7 +24,7 @@ class DoctorInstalledIT extends DoctorScene {
     private static final String READY = "\"ready\": true, \"state\": {\"running\": {}}";
 
     private void installWith(String... flags) {
-        release = Release.fromChart(cluster, namespace, Chart.PATH, flags);
+        release = own(Release.fromChart(cluster, namespace, Chart.PATH, flags));
         count("rolecall");
     }
 
@@ -141,7 +141,7 @@ class DoctorInstalledIT extends DoctorScene {
         LabNode ours = inPool("web");
         ours.label("pool", "ours");
         LabNode theirs = inPool("web");
-        release = Release.fromChart(cluster, unique("other"), Chart.PATH, "--set=priorityClassName=");
+        release = own(Release.fromChart(cluster, unique("other"), Chart.PATH, "--set=priorityClassName="));
         apply(GPU_RULES, theirs, "web");
         installWith("--set=nodeSelector.pool=ours");
         pod(ours, READY);

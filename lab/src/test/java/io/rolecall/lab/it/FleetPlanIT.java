@@ -25,6 +25,7 @@ import tools.jackson.databind.JsonNode;
 
 /** {@code plan} and {@code facts} for machines that the command does not run on. */
 class FleetPlanIT extends FleetScene {
+    @Quick
     @Test
     void aTypoThatWouldTakeTheTaintOffEveryGpuNodeIsShownBeforeItDoes() {
         List<LabNode> gpus = List.of(machine("gpu"), machine("gpu"));

@@ -17,6 +17,7 @@ import io.rolecall.lab.http.Reply;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -54,7 +55,12 @@ class FleetTroubleIT extends ControllerScene {
 
     private void awaitAllRight(RunningAgent controller) {
         controller.await(
-                "status finds every Node right", () -> status("--exit-code").exit() == 0);
+                "the controller finds every Node right",
+                () -> controller.metric(LEADER) == 1
+                        && controller.metric("rolecall_controller_unsettled_nodes") == 0
+                        && controller.metric("rolecall_problems") == 0
+                        && leadersProblems().equals(Optional.of("[]")));
+        status("--exit-code").check();
     }
 
     @Test

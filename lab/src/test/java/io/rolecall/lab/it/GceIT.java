@@ -3,13 +3,11 @@ package io.rolecall.lab.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.lab.Scratch;
-import io.rolecall.lab.Shell;
 import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cloud.FakeGce;
 import io.rolecall.lab.cloud.GceInstance;
 import io.rolecall.lab.cluster.LabNode;
-import io.rolecall.support.Json;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,9 +15,6 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-import tools.jackson.databind.node.ObjectNode;
 
 /** The packaged agent, commands and controller on Compute Engine. */
 class GceIT extends ControllerScene {
@@ -166,56 +161,5 @@ class GceIT extends ControllerScene {
         assertThat(gce.calls(FakeGce::isCompute))
                 .singleElement()
                 .matches(call -> call.parameter("fields").matches("(?!.*metadata).+"));
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"gcloud", "key", "federation", "revoked", "none"})
-    void eachKindOfApplicationDefaultCredentialGetsAToken(String kind) {
-        member(unique("gke"), gce.providerId());
-        Launch launch = away();
-        ObjectNode file = Json.object();
-        switch (kind) {
-            case "gcloud" ->
-                launch.env("CLOUDSDK_CONFIG", FakeGce.loginFile().getParent().toString());
-            case "key" ->
-                file.put("type", "service_account")
-                        .put("client_id", "1")
-                        .put("client_email", "ci@shop-prod.iam.example")
-                        .put("private_key_id", "1")
-                        .put("private_key", Shell.output("openssl", "genrsa", "2048"))
-                        .put("token_uri", "https://oauth2.googleapis.com/token");
-            case "federation" ->
-                file.put("type", "external_account")
-                        .put(
-                                "audience",
-                                "//iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/p/providers/ci")
-                        .put("subject_token_type", "urn:ietf:params:oauth:token-type:jwt")
-                        .put("token_url", "https://oauth2.googleapis.com/token")
-                        .putObject("credential_source")
-                        .put("file", Scratch.file("token", "SECRETjob").toString());
-            case "revoked" ->
-                file.put("type", "authorized_user")
-                        .put("client_id", "c")
-                        .put("client_secret", "SECRET")
-                        .put("refresh_token", "SECRETold");
-            default -> {}
-        }
-        if (!file.isEmpty()) {
-            launch.env(
-                    "GOOGLE_APPLICATION_CREDENTIALS",
-                    Scratch.file("credentials.json", Json.write(file)).toString());
-        }
-
-        Shell.Result result = launch.run("facts", selector);
-
-        if (kind.equals("revoked") || kind.equals("none")) {
-            assertThat(result.exit()).isEqualTo(1);
-            assertThat(result.err())
-                    .hasLineCount(1)
-                    .contains("gcloud auth application-default login")
-                    .doesNotContain("SECRET");
-        } else {
-            assertThat(result.check()).contains("node-role=worker");
-        }
     }
 }

@@ -183,7 +183,7 @@ class GitOpsIT extends Scene {
     @Test
     void onOpenShiftNoPodNamesAUserAndOnlyRolecallsOwnAccountNeedsTheHostsNetwork() {
         String values = "--set=fixedUser=false,grantSCC=hostnetwork-v2";
-        Release granted = Release.fromChart(release.cluster(), unique("openshift"), Chart.PATH, values);
+        Release granted = own(Release.fromChart(release.cluster(), unique("openshift"), Chart.PATH, values));
         Function<String, String> review = account -> """
    {"spec": {"user": "system:serviceaccount:%1$s:%2$s", "resourceAttributes": {"namespace": "%1$s", "verb": "use",
     "group": "security.openshift.io", "resource": "securitycontextconstraints", "name": "hostnetwork-v2"}}}

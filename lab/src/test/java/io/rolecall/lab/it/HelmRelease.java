@@ -14,7 +14,7 @@ import java.util.List;
 import tools.jackson.databind.JsonNode;
 
 /** A release that real Helm manages. There is no kubelet, so a test starts the agent as the DaemonSet now describes it. */
-final class HelmRelease {
+final class HelmRelease implements AutoCloseable {
 
     private final Release release;
 
@@ -50,6 +50,13 @@ final class HelmRelease {
 
     void uninstall() {
         helm("uninstall", "rolecall");
+    }
+
+    /** Uninstalls whatever the test has left installed. */
+    @Override
+    public void close() {
+        admin().delete(release.pods() + "?gracePeriodSeconds=0");
+        helm("uninstall", "rolecall", "--ignore-not-found", "--no-hooks");
     }
 
     /** The agent on this node, with the rules and the instance that the DaemonSet's pods get. */

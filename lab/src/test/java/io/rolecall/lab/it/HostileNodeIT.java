@@ -159,9 +159,9 @@ class HostileNodeIT extends ControllerScene {
         assertThat(process.metric("rolecall_apiserver_errors_total")).isZero();
         process.close();
         if (mode == Mode.CONTROLLER) {
-            assertThat(laptop().run("status", selector).check()).contains(target.name());
-            assertThat(operator().rules(RULES).run("plan", selector).check()).contains("1 node");
-            assertThat(laptop().run("cleanup", selector, "--yes").check()).contains("remove label " + ROLE + "jail");
+            assertThat(laptop().heap(48).run("status", selector).check()).contains(target.name());
+            assertThat(operator().heap(352).rules(RULES).run("plan", selector).check()).contains("1 node");
+            assertThat(laptop().heap(352).run("cleanup", selector, "--yes").check()).contains("remove label " + ROLE + "jail");
         }
     }
 
@@ -177,13 +177,13 @@ class HostileNodeIT extends ControllerScene {
         LabNode other = machine("web", GATE);
         awaitRight(controller, other, "web");
         assertThat(controller.log()).containsPattern(target.name() + ": .*the Node cannot be read");
-        assertThat(laptop().run("status", selector).check()).containsPattern(target.name() + " .*cannot be read");
+        assertThat(laptop().heap(48).run("status", selector).check()).containsPattern(target.name() + " .*cannot be read");
         controller.close();
         for (Shell.Result result : List.of(
-                operator().rules(RULES).run("plan", selector),
-                laptop().run("approve", selector),
-                laptop().run("resume", selector),
-                laptop().run("cleanup", selector, "--yes"))) {
+                operator().heap(352).rules(RULES).run("plan", selector),
+                laptop().heap(352).run("approve", selector),
+                laptop().heap(352).run("resume", selector),
+                laptop().heap(352).run("cleanup", selector, "--yes"))) {
             assertThat(result.exit()).isOne();
             assertThat(result.err()).contains(target.name() + ": the Node cannot be read");
         }
@@ -282,7 +282,7 @@ class HostileNodeIT extends ControllerScene {
             try {
                 assertJailed(controller);
                 controller.close();
-                assertThat(laptop().run("cleanup", selector, "--yes").check())
+                assertThat(laptop().heap(352).run("cleanup", selector, "--yes").check())
                         .contains("remove taint " + ROLE + "jail");
             } finally {
                 over.set(true);

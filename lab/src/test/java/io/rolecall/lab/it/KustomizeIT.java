@@ -46,7 +46,7 @@ class KustomizeIT extends Scene {
             })
     void theBaseStaysConfinedAndKeepsItsEventsWhereverItIsMoved(String more) {
         String manifests = overlay(Project.path("manifests/kustomize/base"), more);
-        release = new Release(release.cluster(), namespace, manifests).install();
+        release = own(new Release(release.cluster(), namespace, manifests)).install();
         LabNode other = new LabNode(admin(), unique("other")).register();
         node.register();
         Kube token = new Kube(release.agentOn(node.name()));
@@ -66,7 +66,8 @@ class KustomizeIT extends Scene {
 
     @Test
     void theBaseDoesNotConfineAnAdministratorsServiceAccount() {
-        new Release(release.cluster(), namespace, overlay(Project.path("manifests/kustomize/base"), "")).install();
+        own(new Release(release.cluster(), namespace, overlay(Project.path("manifests/kustomize/base"), "")))
+                .install();
         admin().kubectl(
                         "create",
                         "clusterrolebinding",
@@ -92,12 +93,12 @@ class KustomizeIT extends Scene {
                                 unique("from"),
                                 "--set=mode=controller,movable=true,namespace.create=false")
                         .check());
-        Kube token = new Kube(new Release(
+        Kube token = new Kube(own(new Release(
                         release.cluster(),
                         namespace,
                         overlay(
                                 rendered,
-                                "configurations: [" + Project.path("manifests/kustomize/base/names.yaml") + "]"))
+                                "configurations: [" + Project.path("manifests/kustomize/base/names.yaml") + "]")))
                 .install()
                 .unbound());
         node.register();
@@ -116,7 +117,8 @@ class KustomizeIT extends Scene {
         node.register();
         // The apiserver loads bindings in order, so once a later release's are in force, these are too.
         useOwnRelease(QUICK + ROLE_RULE);
-        Kube token = new Kube(new Release(release.cluster(), namespace, manifests).agentOn(node.name()));
+        Kube token = new Kube(
+                own(new Release(release.cluster(), namespace, manifests)).agentOn(node.name()));
 
         assertThat(Json.text(addRole(token, node).body(), "message")).contains("cannot patch resource");
         assertThat(token.send("GET", node.path(), "").status()).isEqualTo(403);

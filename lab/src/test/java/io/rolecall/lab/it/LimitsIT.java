@@ -20,9 +20,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** Valid input at the documented limits, under the launcher's small heap. */
+/** Valid input at the documented limits, under the agent's small heap. */
 class LimitsIT extends Scene {
     private static String repeated(int count, String separator, IntFunction<String> item) {
         return IntStream.range(0, count).mapToObj(item).collect(joining(separator));
@@ -81,7 +80,7 @@ class LimitsIT extends Scene {
     @ParameterizedTest(name = "{0}")
     @MethodSource("largeInputs")
     void planGivesAnAnswer(String name, String rules, String tags, String expected) {
-        Launch launch = Launch.withoutCloud().rules(rules);
+        Launch launch = Launch.withoutCloud().heap(352).rules(rules);
         Text.pieces(tags, " ").forEach(tag -> launch.flags("--tag", tag));
 
         Shell.Result result = launch.run("plan");
@@ -107,32 +106,27 @@ class LimitsIT extends Scene {
         assertThat(node.labels()).containsOnlyKeys("kubernetes.io/hostname");
     }
 
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void onlyAFileWithARegexLoadsTheEngineAndTheLargestOnesFitTheHeapAndTheStack(boolean withRegexes) {
+    @Test
+    void theLargestRegexesFitTheHeapAndTheStack() {
         String rules = rules(
-                withRegexes ? 50 : 1,
-                i -> withRegexes
-                        ? "when: {tags: {v: {regex: \""
-                                + (i % 2 == 0 ? "(".repeat(320) + "v*" + ")".repeat(320) : "(?:v?){150}v*")
-                                + "\"}}}, roles: a"
-                        : "when: {tags: {v: \"*\"}}, roles: $(tags.v|lower|slug)");
+                50,
+                i -> "when: {tags: {v: {regex: \""
+                        + (i % 2 == 0 ? "(".repeat(320) + "v*" + ")".repeat(320) : "(?:v?){150}v*")
+                        + "\"}}}, roles: a");
 
-        String out = Launch.withoutCloud()
+        String out = Launch.withoutCloud().heap(352)
                 .rules(rules)
-                .javaOptions("-Xlog:class+load:stdout")
                 .run("plan", "--tag", "v=" + "v".repeat(1024))
                 .check();
 
         assertThat(out.contains("Plan: 1 to add")).isTrue();
-        assertThat(out.contains("com.google.re2j")).isEqualTo(withRegexes);
     }
 
     @Test
     void testTakesManyLargeFilesOfCases() {
         String cases = "cases:\n"
                 + repeated(4000, "\n", i -> "- {name: c" + i + ", tags: {node-role: a}, expect: {roles: [a]}}");
-        Launch launch = Launch.withoutCloud().rules("version: 1\n" + ROLE_RULE);
+        Launch launch = Launch.withoutCloud().heap(352).rules("version: 1\n" + ROLE_RULE);
         IntStream.range(0, 10)
                 .forEach(_ ->
                         launch.flags(Scratch.file("rolecall.cases.yaml", cases).toString()));
@@ -161,8 +155,8 @@ class LimitsIT extends Scene {
         };
 
         assertThat(Files.size(snapshot)).isGreaterThan(172L * 1024 * 1024);
-        assertThat(Launch.withoutCloud().run(plan).check()).contains(ROLE + "gpu");
-        assertThat(Launch.withoutCloud()
+        assertThat(Launch.withoutCloud().heap(352).run(plan).check()).contains(ROLE + "gpu");
+        assertThat(Launch.withoutCloud().heap(352)
                         .rules(rules(1, _ -> "forEach: {tags: [tag-*]}, roles: any"))
                         .run(plan)
                         .err())

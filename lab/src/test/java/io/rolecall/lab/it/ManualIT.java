@@ -21,10 +21,12 @@ import org.junit.jupiter.params.provider.MethodSource;
 /**
  * Follows each page of the docs from top to bottom, as a reader would: it saves the files, and runs the commands with the real
  * rolecall, Helm and kubectl on a real apiserver. There is no kubelet, so the test runs the agent as the DaemonSet describes it.
- * Commands for a cloud, for a registry, or for a pod's container are left out.
+ * Commands for a cloud, for a registry, or for a pod's container are not run, and nothing is asserted of them. Where a page waits for
+ * a rollout, the test does what the rollout would.
  */
 class ManualIT extends FleetScene {
     private static final String DAEMON_SET = "/apis/apps/v1/namespaces/rolecall/daemonsets/rolecall";
+    private static final String NEEDS_A_KUBELET = "kubectl .*\\b(exec|logs|rollout status) .*";
 
     private final Path directory = Scratch.directory("reader");
     private ControlPlane cluster;
@@ -58,6 +60,17 @@ class ManualIT extends FleetScene {
                         .check();
             }
             for (List<String> call : example.calls()) {
+                String line = String.join(" ", call);
+                if (!line.matches("(rolecall|helm|kubectl) .*") || line.matches(NEEDS_A_KUBELET)) {
+                    assertThat(example.language())
+                            .as("the output of %s cannot be checked", line)
+                            .isNotEqualTo("console");
+                    if (line.contains("rollout status")) {
+                        startCluster(line);
+                        runTheAgent();
+                    }
+                    continue;
+                }
                 Shell.Result result = run(call);
                 if (example.language().equals("console")) {
                     assertThat(steady(result.out()))
@@ -80,18 +93,12 @@ class ManualIT extends FleetScene {
     private Shell.Result run(List<String> call) {
         String line = String.join(" ", call);
         List<String> arguments = new ArrayList<>(call.subList(1, call.size()));
-        if (!line.matches("(rolecall|helm|kubectl) .*") || line.matches("kubectl .*\\b(exec|logs) .*")) {
-            return new Shell.Result(0, "", "");
-        }
         if (!line.matches(
                 "helm template .*|kubectl kustomize .*|rolecall (check|test|plan (?!.*--node ).*--tag) ?.*")) {
             startCluster(line);
         }
-        if (line.matches("kubectl .*(rollout status|get nodes).*")) {
+        if (line.matches("kubectl .*get nodes.*")) {
             runTheAgent();
-        }
-        if (line.contains("rollout status")) {
-            return new Shell.Result(0, "", "");
         }
         if (line.startsWith("helm upgrade")) {
             arguments.add("--no-hooks");

@@ -99,6 +99,7 @@ class OperatorIT extends Scene {
         assertThat(aws.calls()).hasSize(cloudCalls);
     }
 
+    @Quick
     @Test
     void statusTellsTheFourStatesApartAndCleanupUndoesTheAgent() {
         useOwnCluster();
@@ -190,7 +191,7 @@ class OperatorIT extends Scene {
     }
 
     @Test
-    void statusPagesThroughFiveThousandNodesWithinTheLaunchersHeap() {
+    void statusPagesThroughFiveThousandNodesWithinASmallHeap() {
         useOwnCluster();
         // About 6 KB each: together they are larger than the heap once parsed.
         String annotations = IntStream.range(0, 40)
@@ -204,8 +205,8 @@ class OperatorIT extends Scene {
                                             + "}}}")));
         }
 
-        assertThat(laptop().run("status").check()).hasLineCount(5001);
-        assertThat(Json.parseObject(laptop().run("status", "-o", "json").check())
+        assertThat(laptop().heap(48).run("status").check()).hasLineCount(5001);
+        assertThat(Json.parseObject(laptop().heap(48).run("status", "-o", "json").check())
                         .orElseThrow()
                         .path("nodes")
                         .size())

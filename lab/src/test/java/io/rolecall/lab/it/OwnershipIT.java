@@ -26,7 +26,7 @@ class OwnershipIT extends Scene {
             "version: 1\nsafety: off\npermit: {labels: [" + ROLE + "*, example.com/*], taints: [example.com/*]}\n"
                     + ROLE_RULE + "  - {name: dedicate, labels: {example.com/team: a}, taints: \"" + TAINT + "\"}\n";
 
-    private final HelmRelease helm = new HelmRelease(release.cluster(), unique("owner"));
+    private final HelmRelease helm = own(new HelmRelease(release.cluster(), unique("owner")));
 
     private void rollOut(HelmRelease which) {
         which.agent(node, aws).run("run", "--once").check();
@@ -136,7 +136,7 @@ class OwnershipIT extends Scene {
 
     @Test
     void twoReleasesShareANodeAndEachCanBeSeenAndCleanedUpApart() {
-        HelmRelease second = new HelmRelease(release.cluster(), unique("second"));
+        HelmRelease second = own(new HelmRelease(release.cluster(), unique("second")));
         String secondName = second.release().namespace();
         node.register();
         helm.deploy(WIDE);

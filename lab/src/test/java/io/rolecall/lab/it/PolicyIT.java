@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,10 +48,17 @@ class PolicyIT extends Scene {
         return shared;
     }
 
+    @AfterAll
+    static synchronized void uninstall() {
+        shared.close();
+        shared = null;
+    }
+
     private static String expand(String text) {
         return text.replace("ROLE/", ROLE).replace("GATE", LabNode.GATE);
     }
 
+    @Quick
     @ParameterizedTest(name = "{0}: {3} on {1} with {2}")
     @CsvFileSource(resources = "/permit-table.csv", delimiter = '|', quoteCharacter = '`')
     void thePermitAndThePolicyAgreeWithTheTable(String verdict, String kind, String has, String change) {

@@ -116,7 +116,7 @@ class ProcessFaultsIT extends Scene {
     }
 
     @Test
-    void hostileRulesFilesAreRefusedWithinTheLaunchersHeap() {
+    void hostileRulesFilesAreRefusedWithinASmallHeap() {
         String bomb = IntStream.range(1, 30)
                 .mapToObj(i -> "a" + i + ": &a" + i + " [*a" + (i - 1) + ", *a" + (i - 1) + "]\n")
                 .collect(joining("", "a0: &a0 x\n", ""));
@@ -130,7 +130,7 @@ class ProcessFaultsIT extends Scene {
                 .forEach(text -> files.add(Scratch.file("rules.yaml", text)));
 
         assertThat(files).allSatisfy(file -> {
-            Shell.Result result = Launch.withoutCloud().rules(file).run("check");
+            Shell.Result result = Launch.withoutCloud().heap(48).rules(file).run("check");
             assertThat(result.exit()).isEqualTo(2);
             assertThat(result.err())
                     .containsAnyOf("limit", "nested", "stopping after")

@@ -27,7 +27,7 @@ class RecipesIT extends Scene {
 
     private void use(String recipe) {
         rules = Project.path("config/recipes/" + recipe);
-        release = Release.withRules(release.cluster(), unique("recipe"), rules);
+        release = own(Release.withRules(release.cluster(), unique("recipe"), rules));
         assertThat(RulesFile.load(rules).warnings()).isEmpty();
     }
 
@@ -42,6 +42,7 @@ class RecipesIT extends Scene {
         return new NodeDocument(node.get()).state().roles();
     }
 
+    @Quick
     @Test
     void eksNeedsNoIamForTheNodeGroupsName() {
         use("eks/rolecall.yaml");

@@ -1,8 +1,7 @@
 package io.rolecall.lab.it;
 
-import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.rolecall.core.Text;
@@ -14,15 +13,11 @@ import io.rolecall.lab.agent.Launch;
 import io.rolecall.support.Json;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.jar.JarEntry;
-import java.util.jar.JarFile;
 import java.util.stream.Stream;
-import java.util.zip.ZipFile;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,13 +25,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** What {@code scripts/release} makes, used as someone who downloads it would. */
+@NativeOnly
 class ReleaseIT extends FleetScene {
     private static final Path FILES = Scratch.directory("release");
     private static final Path HOME = Scratch.directory("my tools ").resolve("rolecall");
 
     @BeforeAll
     static void releaseAndUnpack() throws IOException {
-        release("archive").check();
+        // scripts/release would refuse an executable of the stand-in builder, so this takes the step that follows its
+        // checks.
+        Shell.output(
+                Project.path("scripts/lib/archive").toString(),
+                FILES.resolve("rolecall-" + version() + "-test").toString());
         release("chart", "registry.example.com/team").check();
         release("checksums").check();
         Shell.output(
@@ -63,12 +63,11 @@ class ReleaseIT extends FleetScene {
     }
 
     @Test
-    void theArchiveRunsAPreviewFromAPathWithASpaceAndWithItsClassCache() {
+    void theArchiveRunsAPreviewFromAPathWithASpace() {
         machine("gpu");
 
         assertThat(operator()
                         .from(HOME)
-                        .javaOptions("-XX:AOTMode=on")
                         .rules(GPU_RULES)
                         .run("plan", "--all", selector)
                         .check())
@@ -116,48 +115,79 @@ class ReleaseIT extends FleetScene {
     }
 
     @Test
-    void theSbomAndTheNoticesListExactlyTheLibrariesOfWhichAClassIsShipped() throws IOException {
-        Set<String> shipped = classesIn(HOME.resolve("lib/rolecall.jar"));
-        Map<String, Long> expected = new HashMap<>();
-        for (String jar : Text.pieces(Scratch.read(Project.path("agent/target/classpath.txt")), ":")) {
-            expected.put(
-                    Path.of(jar).getFileName().toString(),
-                    classesIn(Path.of(jar)).stream().filter(shipped::contains).count());
+    void theArchiveHoldsOneExecutable() throws IOException {
+        try (Stream<Path> files = Files.walk(HOME)) {
+            assertThat(files.filter(
+                            file -> Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS) && Files.isExecutable(file)))
+                    .containsExactly(HOME.resolve("bin/rolecall"));
         }
-        assertThat(expected.values().removeIf(count -> count == 0))
-                .as("some library is trimmed away whole")
-                .isTrue();
+    }
 
-        List<JsonNode> libraries = libraries();
+    @Test
+    void anExecutableOfTheStandInBuilderIsNotReleased() throws IOException {
+        boolean isOfficial = Shell.run(List.of(
+                                "bash",
+                                "-c",
+                                "source \"$0\" && installed_native_image",
+                                Project.path("scripts/lib/java.sh").toString()))
+                        .exit()
+                == 0;
+        assumeFalse(isOfficial, "GraalVM is installed");
 
-        assertThat(libraries.stream()
-                        .collect(toMap(
-                                library -> Json.text(library, "name") + "-" + Json.text(library, "version") + ".jar",
-                                library -> Long.valueOf(
-                                        library.at("/properties/0/value").asString()))))
-                .isEqualTo(expected);
+        Shell.Result result = release("archive");
+
+        assertThat(result.exit()).isEqualTo(2);
+        assertThat(result.err()).contains("was built with the stand-in for GraalVM");
+        try (Stream<Path> files = Files.list(FILES)) {
+            assertThat(files).noneMatch(file -> file.toString().contains("linux"));
+        }
+    }
+
+    @Test
+    void everyBuildNamesTheSameVersionOfGraalVm() {
+        String version = Scratch.read(Project.path("pom.xml")).replaceFirst("(?s).*<graalvm.version>(.*?)<.*", "$1");
+
+        assertThat(Scratch.read(Project.path("Dockerfile"))).contains("graalvm-community:" + version + "\n");
+        assertThat(Scratch.read(Project.path(".github/workflows/release.yaml")).lines())
+                .filteredOn(line -> line.contains("java-version"))
+                .hasSize(2)
+                .allMatch(line -> line.contains("graalvm-community, java-version: \"" + version + "\""));
+    }
+
+    @Test
+    void theSbomAndTheNoticesListExactlyTheLibrariesThatTheExecutableIsBuiltFrom() {
+        List<String> jars = Text.pieces(Scratch.read(Project.path("agent/target/classpath.txt")), ":").stream()
+                .map(jar -> Path.of(jar).getFileName().toString())
+                .toList();
         String notices = Scratch.read(HOME.resolve("THIRD-PARTY-NOTICES.txt"));
-        assertThat(libraries)
-                .map(library ->
-                        Json.text(library, "purl").replace("pkg:maven/", "").replaceAll("[/@]", ":"))
-                .allSatisfy(coordinates ->
-                        assertThat(notices).contains("\n" + coordinates + "  (", "\n" + coordinates + "\n"));
+
+        assertThat(libraries())
+                .map(library -> Json.text(library, "name") + "-" + Json.text(library, "version") + ".jar")
+                .containsExactlyInAnyOrderElementsOf(jars);
+        assertThat(libraries())
+                .map(library -> Json.text(library, "group") + ":" + Json.text(library, "name") + ":"
+                        + Json.text(library, "version"))
+                .allSatisfy(coordinates -> assertThat(notices).contains("\n" + coordinates + "  ("));
+        assertThat(notices).contains("Apache License", "Eclipse Public License");
+        assertThat(HOME.resolve("notices")).isDirectoryRecursivelyContaining("glob:**/sdk-core-*/META-INF/NOTICE.txt");
     }
 
     @Test
-    void aScannerReadsTheSbomAndFindsNoLibraryInTheJarThatItLacks() {
-        List<String> listed =
-                libraries().stream().map(library -> Json.text(library, "purl")).toList();
+    void aScannerReadsTheSbom() {
+        // It would otherwise ask its makers for a newer version.
+        ProcessBuilder syft = new ProcessBuilder(
+                Project.tool("syft"), "convert", HOME.resolve("sbom.cdx.json").toString(), "--quiet", "--output=purls");
+        syft.environment().put("SYFT_CHECK_FOR_APP_UPDATE", "false");
 
-        assertThat(scan("convert", HOME.resolve("sbom.cdx.json").toString())).containsAll(listed);
-        assertThat(scan("scan", "file:" + HOME.resolve("lib/rolecall.jar")))
-                .filteredOn(purl -> !purl.contains("rolecall"))
+        assertThat(Shell.run(syft).check().lines())
                 .hasSizeGreaterThan(20)
-                .isSubsetOf(listed);
+                .containsAll(libraries().stream()
+                        .map(library -> Json.text(library, "purl"))
+                        .toList());
     }
 
     @Test
-    void theImagesShellAndCLibraryAreOnRecordWithTheirCopyrights() {
+    void theImagesCLibrariesAreOnRecordWithTheirCopyrights() {
         assumeTrue(Files.exists(Path.of("/usr/bin/dpkg-query")), "the image is built on Debian or Ubuntu");
         Path root = Scratch.directory("rootfs");
 
@@ -165,7 +195,7 @@ class ReleaseIT extends FleetScene {
 
         assertThat(Stream.of(
                         "var/lib/dpkg/status.d/libc6",
-                        "var/lib/dpkg/status.d/dash",
+                        "var/lib/dpkg/status.d/zlib1g",
                         "usr/share/doc/libc6/copyright",
                         "opt/rolecall/sbom.cdx.json",
                         "opt/rolecall/THIRD-PARTY-NOTICES.txt"))
@@ -179,21 +209,5 @@ class ReleaseIT extends FleetScene {
                 .valueStream()
                 .filter(component -> Json.text(component, "type").equals("library"))
                 .toList();
-    }
-
-    /** The package URLs that syft reports. It would otherwise ask its makers for a newer version. */
-    private static List<String> scan(String command, String source) {
-        ProcessBuilder syft = new ProcessBuilder(Project.tool("syft"), command, source, "--quiet", "--output=purls");
-        syft.environment().put("SYFT_CHECK_FOR_APP_UPDATE", "false");
-        return Shell.run(syft).check().lines().toList();
-    }
-
-    private static Set<String> classesIn(Path jar) throws IOException {
-        try (JarFile file = new JarFile(jar.toFile(), false, ZipFile.OPEN_READ, Runtime.version())) {
-            return file.versionedStream()
-                    .map(JarEntry::getName)
-                    .filter(name -> name.endsWith(".class"))
-                    .collect(toSet());
-        }
     }
 }

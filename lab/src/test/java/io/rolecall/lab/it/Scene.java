@@ -1,10 +1,10 @@
 package io.rolecall.lab.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertAll;
 
 import io.rolecall.lab.Await;
 import io.rolecall.lab.Scratch;
-import io.rolecall.lab.Unchecked;
 import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cloud.FakeAws;
@@ -68,7 +68,7 @@ abstract class Scene {
 
     @AfterEach
     final void closeResources() {
-        resources.forEach(resource -> Unchecked.run(resource::close));
+        assertAll(resources.stream().map(resource -> resource::close));
     }
 
     /** Moves the test to a cluster that it may disturb. */
@@ -80,7 +80,7 @@ abstract class Scene {
 
     /** Moves the test to a release of its own, whose policy follows these rules. */
     final void useOwnRelease(String rules) {
-        release = Release.withRules(release.cluster(), unique("release"), Scratch.file("rules.yaml", rules));
+        release = own(Release.withRules(release.cluster(), unique("release"), Scratch.file("rules.yaml", rules)));
     }
 
     final Launch launch() {

@@ -119,7 +119,7 @@ class StatusIT extends FleetScene {
     @Test
     void aNodeThatTheDaemonSetLeavesOutIsNotServed() {
         Release narrow =
-                Release.fromChart(release.cluster(), unique("narrow"), Chart.PATH, "--set=nodeSelector.pool=gpu");
+                own(Release.fromChart(release.cluster(), unique("narrow"), Chart.PATH, "--set=nodeSelector.pool=gpu"));
         LabNode outside = machine("worker");
         outside.label("kubernetes.io/os", "linux");
         // Another installation's keys on it do not make it this one's to serve.
@@ -145,10 +145,10 @@ class StatusIT extends FleetScene {
 
     @Test
     void aControllerThatHasNeverStartedIsNotAtWorkWhateverAgentsLeftOnTheNodes() {
-        release = Release.fromChart(release.cluster(), unique("switched"), Chart.PATH);
+        release = own(Release.fromChart(release.cluster(), unique("switched"), Chart.PATH));
         apply(GPU_RULES, machine("worker"), "worker");
         admin().delete("/apis/apps/v1/namespaces/" + release.namespace() + "/daemonsets/rolecall");
-        Release.ofController(release.cluster(), release.namespace(), GPU_RULES);
+        own(Release.ofController(release.cluster(), release.namespace(), GPU_RULES));
 
         Shell.Result result = laptop().run("status", selector, "--installed", "-n", release.namespace(), "--exit-code");
 
@@ -162,19 +162,19 @@ class StatusIT extends FleetScene {
         // Other tests' status covers every installation of the shared cluster.
         useOwnCluster();
         LabNode served = machine("worker");
-        release = Release.fromChart(release.cluster(), unique("rolling"), Chart.PATH, "--set=mode=" + mode);
+        release = own(Release.fromChart(release.cluster(), unique("rolling"), Chart.PATH, "--set=mode=" + mode));
         admin().create(release.pods(), Json.write(firstPodOf(release, workload, served)));
         Supplier<String> status =
                 () -> laptop().run("status", selector, "--installed", "-n", release.namespace(), "-o", "json")
                         .check();
         assertThat(status.get()).doesNotContain("earlier rules");
 
-        Release.fromChart(
+        own(Release.fromChart(
                 release.cluster(),
                 release.namespace(),
                 Chart.PATH,
                 "--set=mode=" + mode,
-                "--set-file=configFile=" + Scratch.file("rules.yaml", GPU_RULES));
+                "--set-file=configFile=" + Scratch.file("rules.yaml", GPU_RULES)));
 
         assertThat(status.get()).contains("a pod with earlier rules still serves it");
         assertThat(laptop().run("approve", selector, "--instance", release.namespace())
@@ -184,7 +184,7 @@ class StatusIT extends FleetScene {
 
     @Test
     void aKubeletCannotFeignARolloutWithAMirrorPod() {
-        Release installed = Release.ofController(release.cluster(), unique("mirrored"), GPU_RULES);
+        Release installed = own(Release.ofController(release.cluster(), unique("mirrored"), GPU_RULES));
         LabNode kubelet = kubeletWithMirrorPod(installed, "controller");
 
         assertThat(laptop().run("status", selector, "--installed", "-n", installed.namespace(), "-o", "json")
@@ -195,7 +195,7 @@ class StatusIT extends FleetScene {
 
     @Test
     void aKubeletCannotFeignAnAgentWithAMirrorPod() {
-        Release installed = Release.fromChart(release.cluster(), unique("mirrored"), Chart.PATH);
+        Release installed = own(Release.fromChart(release.cluster(), unique("mirrored"), Chart.PATH));
         LabNode kubelet = kubeletWithMirrorPod(installed, "agent");
 
         Shell.Result result = laptop().run("status", kubelet.name(), "--installed", "-n", installed.namespace());
@@ -221,7 +221,7 @@ class StatusIT extends FleetScene {
 
     @Test
     void statusSaysSoWhenItMayNotSeeARollout() {
-        Release installed = Release.ofController(release.cluster(), unique("unseen"), GPU_RULES);
+        Release installed = own(Release.ofController(release.cluster(), unique("unseen"), GPU_RULES));
         machine("gpu");
         ApiProxy strict = own(new ApiProxy(admin().access()));
         strict.fail(call -> call.path().endsWith("/pods"), FakeServer.ALWAYS, ApiProxy.status(403, "forbidden"));
@@ -239,9 +239,9 @@ class StatusIT extends FleetScene {
         LabNode reached = machine("worker");
         reached.label("side", "left");
         LabNode other = machine("worker");
-        Release.ofController(release.cluster(), "right", GPU_RULES, "--set-string=controller.selector=!side");
-        Release rolling =
-                Release.ofController(release.cluster(), "left", GPU_RULES, "--set-string=controller.selector=side");
+        own(Release.ofController(release.cluster(), "right", GPU_RULES, "--set-string=controller.selector=!side"));
+        Release rolling = own(
+                Release.ofController(release.cluster(), "left", GPU_RULES, "--set-string=controller.selector=side"));
         ObjectNode pod = firstPodOf(rolling, "deployments/rolecall-controller", other);
         pod.withObject("/metadata/annotations").put("rolecall.io/rules", "earlier");
         admin().create(rolling.pods(), Json.write(pod));
@@ -263,7 +263,7 @@ class StatusIT extends FleetScene {
 
     @Test
     void underADryRunStatusSaysSoAndPointsToPlan() {
-        Release dry = Release.fromChart(release.cluster(), unique("dry"), Chart.PATH, "--set=dryRun=true");
+        Release dry = own(Release.fromChart(release.cluster(), unique("dry"), Chart.PATH, "--set=dryRun=true"));
         machine("gpu");
 
         Shell.Result result = laptop().run("status", selector, "--installed", "-n", dry.namespace(), "--exit-code");

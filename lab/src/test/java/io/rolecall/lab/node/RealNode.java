@@ -40,7 +40,7 @@ final class RealNode implements AutoCloseable {
                   path = "%s/opt"
                 """.formatted(directory, directory, directory)));
         Await.until("containerd listens", () -> Files.exists(Path.of(SOCKET)), this::logs);
-        Stream.of("pause.tar", "rolecall.tar")
+        Stream.of("pause.tar", "rolecall.tar", "rolecall-jvm.tar")
                 .forEach(image -> ctr("images", "import", images.resolve(image).toString())
                         .check());
 

@@ -16,6 +16,7 @@ import io.rolecall.lab.cluster.ControlPlane;
 import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.support.Json;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +42,7 @@ class RealNodeSuite {
     private static final String OBSTACLE = System.getenv()
             .getOrDefault(
                     "ROLECALL_NODE_OBSTACLE",
-                    System.getenv("ROLECALL_NODE_IP") == null ? "they run only with scripts/test --node" : "");
+                    System.getenv("ROLECALL_NODE_IP") == null ? "they run only with scripts/test --all" : "");
     private static final String ROLE = LabNode.ROLE;
     private static final String NOT_READY = "node.kubernetes.io/not-ready";
     private static final String RULES =
@@ -140,6 +141,16 @@ class RealNodeSuite {
                 .replace("containerd://", "");
     }
 
+    private static String pidOf(String containerId) {
+        return RealNode.ctr("tasks", "list")
+                .check()
+                .lines()
+                .filter(line -> line.startsWith(containerId))
+                .map(line -> Text.pieces(line, " ").get(1))
+                .findFirst()
+                .orElseThrow();
+    }
+
     private static void createPod(String name, String spec) {
         machine.await(
                 "the pod is created",
@@ -201,17 +212,11 @@ class RealNodeSuite {
 
     @Test
     @Order(3)
-    void theImageRunsAsNobodyFromItsCacheAndHasRoomForACommandUnderItsMemoryLimit() {
-        String id = containerId();
-        String pid = RealNode.ctr("tasks", "list")
-                .check()
-                .lines()
-                .filter(line -> line.startsWith(id))
-                .map(line -> Text.pieces(line, " ").get(1))
-                .findFirst()
-                .orElseThrow();
+    void theImageHasNoShellRunsAsNobodyAndHasRoomForACommandUnderItsMemoryLimit() {
+        String pid = pidOf(containerId());
 
-        assertThat(Scratch.read(Path.of("/proc", pid, "maps"))).contains(".aot");
+        assertThat(Path.of("/proc", pid, "root/bin")).doesNotExist();
+        assertThat(Path.of("/proc", pid, "root/usr/bin")).doesNotExist();
         assertThat(Scratch.read(Path.of("/proc", pid, "status"))).contains("Uid:\t65532", "CapEff:\t0000000000000000");
         assertThat(kubectl("exec", "daemonset/rolecall", "--", "rolecall", "plan")
                         .check())
@@ -219,17 +224,15 @@ class RealNodeSuite {
         assertThat(kubectl("exec", "daemonset/rolecall", "--", "rolecall", "plan", "--tag", "node-role=größe")
                         .out())
                 .contains("größe");
-        String memory = kubectl(
-                        "exec",
-                        "daemonset/rolecall",
-                        "--",
-                        "sh",
-                        "-c",
-                        "cd /sys/fs/cgroup; for f in memory.max memory.peak memory/memory.limit_in_bytes memory/memory.max_usage_in_bytes; do [ ! -f $f ] || { read -r v <$f; echo $v; }; done")
-                .check();
-        System.out.println("The container's memory limit and its peak, with a command beside the agent, in bytes: "
-                + memory.lines().toList());
-        assertThat(memory.lines().findFirst()).contains(String.valueOf(192 * 1024 * 1024));
+        List<String> memory = Stream.of(
+                        "memory.max", "memory.peak", "memory/memory.limit_in_bytes", "memory/memory.max_usage_in_bytes")
+                .map(name -> Path.of("/proc", pid, "root/sys/fs/cgroup", name))
+                .filter(Files::exists)
+                .map(file -> Scratch.read(file).strip())
+                .toList();
+        System.out.println(
+                "The container's memory limit and its peak, with a command beside the agent, in bytes: " + memory);
+        assertThat(memory).first().isEqualTo(String.valueOf(192 * 1024 * 1024));
         assertThat(agentPod().at("/status/containerStatuses/0/restartCount").asInt())
                 .isZero();
     }
@@ -345,6 +348,9 @@ class RealNodeSuite {
                         "--set=controller.tolerations[0].operator=Exists")
                 .check();
         awaitControllerAtWork();
+        assertThat(kubectl("logs", "--selector=app.kubernetes.io/component=controller", "--tail=-1").check())
+                .as("three quarters of the chart's limit")
+                .contains("its heap may grow to 288 MiB");
         assertThat(kubectl("get", "daemonsets,serviceaccounts", "-o", "name").check())
                 .doesNotContain("daemonset", "serviceaccount/rolecall\n");
         helm("upgrade", rules).check();
@@ -388,6 +394,16 @@ class RealNodeSuite {
 
     @Test
     @Order(11)
+    void theImageForAJvmWorksWithTheChartsDefaultsToo() {
+        helm("upgrade", NEW_RULES, "--force-conflicts", "--set=image.tag=jvm").check();
+        awaitReadyWith(NEW_RULES);
+
+        assertThat(node.hasRole("second")).isTrue();
+        assertThat(Scratch.read(Path.of("/proc", pidOf(containerId()), "maps"))).contains("libjvm.so");
+    }
+
+    @Test
+    @Order(12)
     void theDocumentedUninstallLeavesTheNodeAsItWasFound() {
         String nothing = "version: 1\nsafety: off\nrules: []\n";
 

@@ -1,0 +1,85 @@
+package io.rolecall;
+
+import io.rolecall.core.Text;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.graalvm.nativeimage.RuntimeOptions;
+import org.graalvm.nativeimage.VMRuntime;
+
+/** Gives the native executable the options that a launcher would give to a JVM: a heap to suit the command, and then the user's own. */
+final class NativeRuntime {
+    private static final String VARIABLE = "ROLECALL_JAVA_OPTS";
+
+    private static final Pattern PROPERTY = Pattern.compile("-D([^=]+)=?(.*)");
+    private static final Pattern HEAP_SIZE = Pattern.compile("-X(m[xsn][0-9]+[kmgKMG]?)");
+    private static final Pattern NAMED_OPTION = Pattern.compile("-XX:([+-]?)(\\w+)=?(.*)");
+
+    private NativeRuntime() {}
+
+    /** Does nothing on a JVM, which has been given its options by now. */
+    static void configure(String command) {
+        if (!"runtime".equals(System.getProperty("org.graalvm.nativeimage.imagecode"))) {
+            return;
+        }
+        heapFor(command).forEach(NativeRuntime::apply);
+        for (String option : Text.pieces(System.getenv().getOrDefault(VARIABLE, ""), " \t\n")) {
+            if (!apply(option)) {
+                System.err.println("rolecall: ignoring " + Text.quote(option) + " in " + VARIABLE
+                        + ", which is not an option of the native executable");
+            }
+        }
+        // The options are now fixed. This also lets the runtime act on signals.
+        VMRuntime.initialize();
+    }
+
+    /**
+     * New objects go to the young generation ({@code -Xmn}), all of which a daemon soon has resident. The heap as a whole takes only what
+     * it needs, up to a share of the container's memory limit or, with no limit, of the machine's memory.
+     */
+    private static List<String> heapFor(String command) {
+        return switch (command) {
+            case "run" -> List.of("-Xmn2m", "-Xmx64m");
+            case "controller" -> List.of("-Xmn8m", "-XX:MaximumHeapSizePercent=75");
+            default -> List.of("-Xmn32m");
+        };
+    }
+
+    /** Returns false for an option that the executable does not have, or a value that does not suit the option. */
+    private static boolean apply(String option) {
+        Matcher property = PROPERTY.matcher(option);
+        Matcher size = HEAP_SIZE.matcher(option);
+        Matcher named = NAMED_OPTION.matcher(option);
+        try {
+            if (property.matches()) {
+                System.setProperty(property.group(1), property.group(2));
+            } else if (size.matches()) {
+                // GraalVM reads the size from the name.
+                RuntimeOptions.set(size.group(1), "");
+            } else if (named.matches() && RuntimeOptions.getDescriptor(named.group(2)) != null) {
+                RuntimeOptions.set(
+                        named.group(2),
+                        valueOf(RuntimeOptions.getDescriptor(named.group(2)), named.group(1), named.group(3)));
+            } else {
+                return false;
+            }
+            return true;
+        } catch (RuntimeException refused) {
+            return false;
+        }
+    }
+
+    private static Object valueOf(RuntimeOptions.Descriptor option, String sign, String text) {
+        if (!sign.isEmpty()) {
+            return sign.equals("+");
+        }
+        // GraalVM converts every kind of value but an enum's.
+        return option.valueType().isEnum()
+                ? Stream.of(option.valueType().getEnumConstants())
+                        .filter(constant -> constant.toString().equals(text))
+                        .findFirst()
+                        .orElseThrow()
+                : option.convertValue(text);
+    }
+}
