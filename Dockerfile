@@ -30,13 +30,14 @@ COPY --from=graalvm /graalvm /graalvm
 WORKDIR /src
 COPY . .
 RUN GRAALVM_HOME=/graalvm scripts/build --native && scripts/lib/rootfs /rootfs "${RUNTIME_IMAGE}"
+# What an executable lacks shows only when it runs, so the build fails unless it can read a rules file and plan by it.
+RUN agent/target/native/bin/rolecall test --config config/recipes/eks/with-tags.yaml config/recipes/eks/with-tags.cases.yaml
 
 FROM ${RUNTIME_IMAGE} AS native
 COPY --from=build-native /rootfs/ /
 ENV PATH=/opt/rolecall/bin:/usr/bin:/bin
 USER 65532:65532
-# What an executable lacks shows only when it runs, so the build fails unless it can read rules and plan by them.
-RUN --mount=type=bind,source=config/recipes/eks,target=/tmp \
-  ["/opt/rolecall/bin/rolecall", "test", "--config", "/tmp/with-tags.yaml", "/tmp/with-tags.cases.yaml"]
+# The build fails unless the executable also runs on these few files.
+RUN ["/opt/rolecall/bin/rolecall", "check"]
 ENTRYPOINT ["/opt/rolecall/bin/rolecall"]
 CMD ["run"]

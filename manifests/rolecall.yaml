@@ -211,7 +211,7 @@ spec:
               memory: 192Mi
             requests:
               cpu: 5m
-              memory: 100Mi
+              memory: 55Mi
           volumeMounts:
             - name: rules
               mountPath: /etc/rolecall

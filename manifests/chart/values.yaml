@@ -101,12 +101,12 @@ podLabels: {}
 minReadySeconds: 10
 
 # From here to `affinity`, the values are the agent's. The controller has its own, under `controller`.
-# The limit leaves room for a second JVM, as `kubectl exec ... rolecall plan` starts. A CPU limit would only
-# lengthen the start, during which the node is gated.
+# The limit leaves room for a command beside the agent, as `kubectl exec ... rolecall plan` starts, or for the image with a JVM.
+# A CPU limit would only lengthen the start, during which the node is gated.
 resources:
   requests:
     cpu: 5m
-    memory: 100Mi
+    memory: 55Mi
   limits:
     memory: 192Mi
 
@@ -154,6 +154,7 @@ controller:
   replicas: 2
   # A label selector for the Nodes to serve. A kubelet can set most labels, so it could leave the selection.
   selector: ""
+  # The heap may grow to three quarters of the memory limit.
   resources:
     requests:
       cpu: 20m

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The layout of the build for a JVM, in target/rolecall. -->
+<!-- The layout of the build for a JVM, in target/rolecall. The dependency plugin adds the libraries. -->
 <assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
   <id>jvm</id>
   <formats>
@@ -29,10 +29,4 @@
       <source>target/THIRD-PARTY-NOTICES.txt</source>
     </file>
   </files>
-  <dependencySets>
-    <dependencySet>
-      <outputDirectory>lib</outputDirectory>
-      <useProjectArtifact>false</useProjectArtifact>
-    </dependencySet>
-  </dependencySets>
 </assembly>

@@ -26,6 +26,9 @@ public final class Main {
                 Runtime.getRuntime().halt(1);
             }
         });
-        System.exit(Cli.execute(Terminal.system(), arguments));
+        Terminal terminal = Terminal.system();
+        // Standard output is for a command's results. The runtime's own warnings would otherwise go there too.
+        System.setOut(System.err);
+        System.exit(Cli.execute(terminal, arguments));
     }
 }

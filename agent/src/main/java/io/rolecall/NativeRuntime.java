@@ -4,7 +4,6 @@ import io.rolecall.core.Text;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.graalvm.nativeimage.RuntimeOptions;
 import org.graalvm.nativeimage.VMRuntime;
 
@@ -40,8 +39,8 @@ final class NativeRuntime {
      */
     private static List<String> heapFor(String command) {
         return switch (command) {
-            case "run" -> List.of("-Xmn2m", "-Xmx64m");
-            case "controller" -> List.of("-Xmn8m", "-XX:MaximumHeapSizePercent=75");
+            case "run" -> List.of("-Xmn4m", "-Xmx64m");
+            case "controller" -> List.of("-Xmn12m", "-XX:MaximumHeapSizePercent=75");
             default -> List.of("-Xmn32m");
         };
     }
@@ -58,9 +57,10 @@ final class NativeRuntime {
                 // GraalVM reads the size from the name.
                 RuntimeOptions.set(size.group(1), "");
             } else if (named.matches() && RuntimeOptions.getDescriptor(named.group(2)) != null) {
-                RuntimeOptions.set(
-                        named.group(2),
-                        valueOf(RuntimeOptions.getDescriptor(named.group(2)), named.group(1), named.group(3)));
+                Object value = named.group(1).isEmpty()
+                        ? RuntimeOptions.getDescriptor(named.group(2)).convertValue(named.group(3))
+                        : named.group(1).equals("+");
+                RuntimeOptions.set(named.group(2), value);
             } else {
                 return false;
             }
@@ -68,18 +68,5 @@ final class NativeRuntime {
         } catch (RuntimeException refused) {
             return false;
         }
-    }
-
-    private static Object valueOf(RuntimeOptions.Descriptor option, String sign, String text) {
-        if (!sign.isEmpty()) {
-            return sign.equals("+");
-        }
-        // GraalVM converts every kind of value but an enum's.
-        return option.valueType().isEnum()
-                ? Stream.of(option.valueType().getEnumConstants())
-                        .filter(constant -> constant.toString().equals(text))
-                        .findFirst()
-                        .orElseThrow()
-                : option.convertValue(text);
     }
 }

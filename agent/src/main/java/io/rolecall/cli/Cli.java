@@ -21,7 +21,7 @@ public final class Cli {
     static final int FAILED = 1;
     static final int BAD_USAGE = 2;
 
-    /** The JVM exits with 3 when it is out of memory. */
+    /** The runtime exits with 3 when it is out of memory. */
     static final int WOULD_CHANGE = 4;
 
     private Cli() {}

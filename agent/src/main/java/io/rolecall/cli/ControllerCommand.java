@@ -9,6 +9,7 @@ import io.rolecall.support.UsageException;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
 
 final class ControllerCommand extends DaemonCommand {
     private static final String DEFAULT_CONCURRENCY = "16";
@@ -53,6 +54,10 @@ final class ControllerCommand extends DaemonCommand {
                     rules, file.verifier(), file.controller().refresh(), clouds::cloudOf);
             try (Controller controller = new Controller(options, reading, clouds, api)) {
                 logStart("the controller", file);
+                LoggerFactory.getLogger(ControllerCommand.class)
+                        .info(
+                                "its heap may grow to {} MiB",
+                                Math.round(Runtime.getRuntime().maxMemory() / (1024.0 * 1024)));
                 controller.run();
             }
         });

@@ -62,7 +62,7 @@ abstract class DaemonCommand extends Subcommand {
                 body.run(rules, clouds, api);
             }
         };
-        // With --once, a run that is stopped early has failed, so it keeps the JVM's own exit code.
+        // With --once, a run that is stopped early has failed, so it keeps the runtime's own exit code.
         if (once.getAsBoolean()) {
             work.run();
         } else {

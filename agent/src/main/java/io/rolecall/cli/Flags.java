@@ -19,8 +19,7 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.PositionalParamSpec;
 
 /**
- * Declares one command's flags, each of which is a supplier of what the user gave. picocli's annotations would do the
- * same, but reading them generates proxy classes, which no class cache holds, at every start.
+ * Declares one command's flags, each of which is a supplier of what the user gave.
  */
 final class Flags {
     private final CommandSpec spec;

@@ -24,7 +24,7 @@ public final class GracefulStop {
     public static void run(Work work) {
         CompletableFuture<Integer> exitCode = new CompletableFuture<>();
         Thread worker = Thread.currentThread();
-        // After a signal the JVM would exit with 143, and only halt can choose another code.
+        // After a signal the runtime would exit with 143, and only halt can choose another code.
         Thread hook = new Thread(() -> {
             worker.interrupt();
             Runtime.getRuntime()

@@ -69,8 +69,8 @@ public final class Child implements AutoCloseable {
     @Override
     public void close() {
         kill(process);
-        if (MISSING_METADATA.matcher(out()).find()) {
-            throw new AssertionError("add what is missing to reachability-metadata.json:\n" + out());
+        if (MISSING_METADATA.matcher(out() + err()).find()) {
+            throw new AssertionError("add what is missing to reachability-metadata.json:\n" + out() + err());
         }
     }
 }

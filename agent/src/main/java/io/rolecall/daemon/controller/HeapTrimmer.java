@@ -1,20 +1,26 @@
 package io.rolecall.daemon.controller;
 
 /**
- * Keeps the heap near to what the fleet needs. The serial collector grows the heap to its limit before it collects any old garbage, such
- * as the earlier copies of Nodes. So a limit that suits the largest fleet would in time be the memory that every fleet takes. For one
- * thread only.
+ * Keeps the heap near to what the fleet needs. The collector lets the heap grow far before it collects any old garbage, such as the
+ * earlier copies of Nodes. So a limit that suits the largest fleet would in time be the memory that every fleet takes. For one thread only.
  */
 final class HeapTrimmer {
-    private static final long MOST_GROWTH = 12 * 1024 * 1024;
+    private static final long MOST_GROWTH = 16 * 1024 * 1024;
 
-    private long trimmedSize = Runtime.getRuntime().totalMemory();
+    private long usedAfterTrimming = used();
+    private long usedAtLastLook;
 
-    /** The launcher's options make each collection give the free part of the heap back. */
+    /** New objects come and go by themselves, so it judges the heap only just after some have been collected. */
     void trimIfGrown() {
-        if (Runtime.getRuntime().totalMemory() > trimmedSize + MOST_GROWTH) {
+        long used = used();
+        if (used < usedAtLastLook && used > usedAfterTrimming + MOST_GROWTH) {
             System.gc();
-            trimmedSize = Runtime.getRuntime().totalMemory();
+            usedAfterTrimming = used();
         }
+        usedAtLastLook = used();
+    }
+
+    private static long used() {
+        return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     }
 }

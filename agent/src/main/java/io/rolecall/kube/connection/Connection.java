@@ -37,6 +37,8 @@ public final class Connection {
             protected void additionalConfig(java.net.http.HttpClient.Builder client) {
                 NamedTls.configure(
                         client, endpoint.serverName().orElse(endpoint.address().getHost()), () -> tls);
+                // Nothing here blocks, and handing each step to another thread would cost more than the step.
+                client.executor(Runnable::run);
             }
         };
         // Over HTTP/2, a connection that has gone silent would take every later request with it.

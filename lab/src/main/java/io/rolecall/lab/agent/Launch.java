@@ -8,7 +8,6 @@ import io.rolecall.lab.Shell;
 import io.rolecall.lab.cloud.FakeCloud;
 import io.rolecall.lab.cloud.Sandbox;
 import io.rolecall.lab.cluster.Access;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -102,11 +101,6 @@ public final class Launch {
         builder.command().addAll(flags);
         builder.environment().clear();
         builder.environment().putAll(environment);
-        if (Project.isNative() && !Files.exists(distribution.resolve("lib"))) {
-            // The executable then prints every lookup that its metadata lacks, where no library can swallow it. Child
-            // looks for that.
-            builder.environment().merge(JAVA_OPTIONS, " -XX:MissingRegistrationReportingMode=Warn", String::concat);
-        }
         return builder;
     }
 

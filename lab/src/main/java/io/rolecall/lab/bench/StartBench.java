@@ -63,7 +63,7 @@ record StartBench(Release release, int runs) {
                     kubeconfig ? "kubeconfig" : "pod",
                     median,
                     Report.median(kubectl),
-                    median / Report.median(kubectl),
+                    Report.ratio(median, Report.median(kubectl)),
                     own.stream().mapToInt(Start::writes).average().orElseThrow());
         }
     }

@@ -1,5 +1,6 @@
 package io.rolecall.lab.cluster;
 
+import io.rolecall.lab.Await;
 import io.rolecall.lab.Project;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
@@ -80,6 +81,26 @@ public final class Kube {
 
     public JsonNode get(String path) {
         return send("GET", path, "").check();
+    }
+
+    /** An answer as it came, for one that is beyond the limits of the usual parser. */
+    public String text(String path) {
+        return Unchecked.get(() -> http.send(request(path).build(), HttpResponse.BodyHandlers.ofString()))
+                .body();
+    }
+
+    /** Waits until a change of RBAC is in force. {@code resource} is such as {@code nodes} or {@code daemonsets.apps}. */
+    public void awaitAccess(boolean allowed, String user, String group, String verb, String resource) {
+        String[] parts = (resource + ".").split("\\.", -1);
+        String review = """
+                {"spec": {"user": "%s", "groups": ["%s"], "resourceAttributes": {"verb": "%s", "resource": "%s", "group": "%s"}}}
+                """.formatted(user, group, verb, parts[0], parts[1]);
+        Await.until(
+                user + (allowed ? " may " : " may not ") + verb + " " + resource,
+                () -> create("/apis/authorization.k8s.io/v1/subjectaccessreviews", review)
+                                .at("/status/allowed")
+                                .asBoolean()
+                        == allowed);
     }
 
     public JsonNode create(String path, String body) {

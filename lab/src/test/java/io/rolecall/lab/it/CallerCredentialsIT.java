@@ -90,6 +90,8 @@ class CallerCredentialsIT extends FleetScene {
                 .put("refreshToken", refreshToken)
                 .put("clientId", "client")
                 .put("clientSecret", "SECRET")
+                .put("region", "us-east-1")
+                .put("startUrl", "https://corp.example/start")
                 .put("registrationExpiresAt", "2099-01-01T00:00:00Z");
         write(".aws/sso/cache/" + cacheName("SHA-1", "corp"), Json.write(sso));
         write(".aws/sso/cache/" + cacheName("SHA-1", "https://corp.example/start"), Json.write(sso));

@@ -156,7 +156,7 @@ class ControllerFaultsIT extends ControllerScene {
 
         aws.heal();
         awaitRight(second, fresh, "worker");
-        second.await("the problem is gone", () -> status("--exit-code").exit() == 0);
+        awaitAllRight(second);
     }
 
     @Test

@@ -1,18 +1,18 @@
 package io.rolecall.lab.it;
 
-import io.rolecall.lab.agent.Launch;
-import io.rolecall.lab.cluster.ControlPlane;
-import java.util.stream.IntStream;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.lab.Shell;
+import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cluster.ApiProxy;
+import io.rolecall.lab.cluster.ControlPlane;
 import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -145,7 +145,8 @@ class ControllerIT extends ControllerScene {
         Launch launch = Launch.withoutCloud()
                 .heap(288)
                 .env("KUBECONFIG", admin.kubeconfig().toString())
-                .rules("version: 1\npermit: {labels: [team.example.com/*]}\nrules: [{name: many, labels: {" + labels + "}}]")
+                .rules("version: 1\npermit: {labels: [team.example.com/*]}\nrules: [{name: many, labels: {" + labels
+                        + "}}]")
                 .flags("--once", "--no-leader-election", "--no-policy-check");
 
         launch.run("controller").check();

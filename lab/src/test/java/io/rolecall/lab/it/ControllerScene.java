@@ -11,7 +11,9 @@ import io.rolecall.lab.cluster.Access;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.cluster.Release;
 import io.rolecall.support.Json;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
 /** The base of the tests of the packaged controller. Each has a release in controller mode, and so a Lease, of its own. */
@@ -21,6 +23,7 @@ abstract class ControllerScene extends FleetScene {
     static final String CLOUD_READS = "rolecall_cloud_reads_total{source=\"tags\"}";
     static final String UNINITIALIZED = "node.cloudprovider.kubernetes.io/uninitialized=true:NoSchedule";
     static final String CLOUD_ERRORS = "rolecall_cloud_errors_total{source=\"tags\"}";
+    private static final String UNCHECKED = "yet to check";
 
     private Release controllerRelease;
 
@@ -80,21 +83,53 @@ abstract class ControllerScene extends FleetScene {
                 "the Node or the leader's report shows that " + target.name() + " has a problem with: " + part,
                 () -> target.problems().toString().contains(part)
                         || leadersProblems()
-                                .filter(problems -> problems.contains(part) && !problems.contains("yet to check"))
+                                .filter(problems -> problems.contains(part) && !problems.contains(UNCHECKED))
                                 .isPresent());
         assertThat(entry(json(status("-o", "json")), target).path("problems").toString())
                 .contains(part);
     }
 
+    /** Waits until the controller has nothing more to do or to report. */
+    void awaitSettled(RunningAgent controller) {
+        controller.await(
+                "the controller is settled",
+                () -> controller.metric(LEADER) == 1 && leadersProblems().equals(Optional.of("[]")));
+    }
+
+    void awaitAllRight(RunningAgent controller) {
+        controller.await(
+                "the controller finds every Node right",
+                () -> controller.metric("rolecall_controller_unsettled_nodes") == 0
+                        && controller.metric("rolecall_problems") == 0);
+        awaitSettled(controller);
+        status("--exit-code").check();
+    }
+
+    /** Waits for a report that was made after this call, with no Node left to check. The first renewal may have been on its way. */
+    void awaitNextReport(RunningAgent controller) {
+        Set<JsonNode> renewals = new HashSet<>();
+        controller.await("the leader has reported again", () -> {
+            renewals.add(lease().at("/spec/renewTime"));
+            return renewals.size() > 2
+                    && leadersProblems()
+                            .filter(problems -> !problems.contains(UNCHECKED))
+                            .isPresent();
+        });
+    }
+
     /** The problems that the leader has written on its Lease, as JSON. It is empty until the present leader has written them. */
-    Optional<String> leadersProblems() {
-        JsonNode lease = admin().get(
-                        "/apis/coordination.k8s.io/v1/namespaces/" + installed().namespace() + "/leases")
-                .at("/items/0");
+    private Optional<String> leadersProblems() {
+        JsonNode lease = lease();
         return Json.parseObject(
                         lease.at("/metadata/annotations/rolecall.io~1report").asString(""))
                 .filter(report -> report.path("holder").equals(lease.at("/spec/holderIdentity")))
                 .map(report -> report.path("problems").toString());
+    }
+
+    private JsonNode lease() {
+        return admin().get(
+                        "/apis/coordination.k8s.io/v1/namespaces/" + installed().namespace() + "/leases")
+                .at("/items/0");
     }
 
     /** Waits until a counter has risen by this much, which shows that the controller has had its chance to act. */

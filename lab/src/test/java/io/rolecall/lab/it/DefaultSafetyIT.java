@@ -201,11 +201,7 @@ class DefaultSafetyIT extends SafetyScene {
 
         machines.getFirst().tag("jail");
 
-        await(
-                "the role is revoked",
-                () -> !admin().kubectl("get", "node", full.name(), "--show-labels")
-                        .check()
-                        .contains(ROLE + "vault"));
+        await("the role is revoked", () -> !HostileNodeIT.keysOf(full).contains(ROLE + "vault"));
     }
 
     @ParameterizedTest

@@ -7,6 +7,7 @@ import io.rolecall.lab.Await;
 import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cloud.FakeAws;
+import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.cluster.Release;
 import io.rolecall.lab.http.Call;
@@ -56,11 +57,17 @@ class DoctorInstalledIT extends DoctorScene {
 
         admin().delete("/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings/rolecall-" + namespace);
 
+        Kube account = new Kube(release.unbound());
+        String finalizer = "{\"metadata\": {\"finalizers\": [\"example.com/a\"]}}";
         Await.until(
-                "doctor sees it",
-                () -> checks(operator(), "--installed").stream()
-                        .anyMatch(check -> check.startsWith(
-                                "policies fail: the policy for Rolecall's changes to Nodes is not in force")));
+                "the policy is out of force",
+                () -> account.send("PATCH", only.path() + "?dryRun=All", finalizer)
+                                .status()
+                        == 200);
+
+        assertThat(checks(operator(), "--installed"))
+                .anyMatch(check ->
+                        check.startsWith("policies fail: the policy for Rolecall's changes to Nodes is not in force"));
     }
 
     @Test
@@ -129,11 +136,15 @@ class DoctorInstalledIT extends DoctorScene {
         pod(only, READY);
         admin().delete("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/rolecall-" + namespace);
 
-        Await.until(
-                "doctor sees it",
-                () -> checks(operator(), "--installed").stream()
-                        .anyMatch(check ->
-                                check.startsWith("changes fail: the service account lacks one of its rights")));
+        admin().awaitAccess(
+                        false,
+                        "system:serviceaccount:" + namespace + ":rolecall",
+                        "system:serviceaccounts",
+                        "patch",
+                        "nodes");
+
+        assertThat(checks(operator(), "--installed"))
+                .anyMatch(check -> check.startsWith("changes fail: the service account lacks one of its rights"));
     }
 
     @Test

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
-import io.rolecall.lab.Await;
 import io.rolecall.lab.Project;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
@@ -266,7 +265,8 @@ class FleetPlanIT extends FleetScene {
         Path kubeconfig = admin().access()
                 .kubeconfig("{token: " + admin().access().token() + ", as: ci, as-groups: [rolecall-preview]}");
         Launch ci = operator().env("KUBECONFIG", kubeconfig.toString());
-        Await.until("RBAC is in force", () -> ci.run("check", "--installed").exit() == 0);
+        admin().awaitAccess(true, "ci", "rolecall-preview", "list", "daemonsets.apps");
+        ci.run("check", "--installed").check();
         assertThat(ci.run("status").err()).doesNotContain("may not");
 
         Path checkout = Scratch.directory("checkout");

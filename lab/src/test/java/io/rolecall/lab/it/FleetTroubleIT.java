@@ -17,7 +17,6 @@ import io.rolecall.lab.http.Reply;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -53,16 +52,6 @@ class FleetTroubleIT extends ControllerScene {
         return call.path().contains("/leases");
     }
 
-    private void awaitAllRight(RunningAgent controller) {
-        controller.await(
-                "the controller finds every Node right",
-                () -> controller.metric(LEADER) == 1
-                        && controller.metric("rolecall_controller_unsettled_nodes") == 0
-                        && controller.metric("rolecall_problems") == 0
-                        && leadersProblems().equals(Optional.of("[]")));
-        status("--exit-code").check();
-    }
-
     @Test
     void aNodeThatCannotBeWrittenDoesNotHideFromStatusBehindTheLabelOfAVirtualNode() {
         List<LabNode> hiding = List.of(machine("web"), machine("web", GATE));
@@ -86,8 +75,10 @@ class FleetTroubleIT extends ControllerScene {
 
         refused.forEach(each -> each.label(ROLE + "gpu", null));
 
-        controller.await("status knows of them all", () -> status().err().contains("1 right, 30 problem"));
+        controller.await("all are refused", () -> controller.metric("rolecall_problems") == 30);
+        awaitNextReport(controller);
         Shell.Result status = status("--exit-code");
+        assertThat(status.err()).contains("1 right, 30 problem");
         assertThat(status.exit()).isOne();
         assertThat(status.out()).contains("the Node cannot be patched").containsPattern(spared.name() + " +right");
         assertThat(controller.metric("rolecall_problems")).isEqualTo(30);
@@ -152,7 +143,8 @@ class FleetTroubleIT extends ControllerScene {
         awaitReported(second, nodes.getLast(), "ec2:DescribeInstances");
         assertThat(second.metric("rolecall_problems")).isPositive();
         aws.heal();
-        second.await("the outage is over", () -> status().err().contains("5 right"));
+        awaitSettled(second);
+        assertThat(status().err()).contains("5 right");
         assertThat(second.metric("rolecall_patches_total{outcome=\"applied\"}")).isZero();
         assertThat(nodes).allMatch(each -> each.warnings().isEmpty());
         assertThat(second.log().lines().filter(line -> line.contains("ec2:DescribeInstances")))

@@ -31,6 +31,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -123,13 +127,24 @@ class HostileNodeIT extends ControllerScene {
         return process;
     }
 
-    /** It asks kubectl, since the lab's own parser cannot read some of these Nodes. */
+    /** A Node's labels and taints, as text. Some of these Nodes are beyond the limits of the lab's usual parser. */
+    static String keysOf(LabNode node) {
+        int any = Integer.MAX_VALUE;
+        StreamReadConstraints unlimited = StreamReadConstraints.builder()
+                .maxNameLength(any)
+                .maxNumberLength(any)
+                .maxNestingDepth(any)
+                .build();
+        JsonNode whole = new JsonMapper(
+                        JsonFactory.builder().streamReadConstraints(unlimited).build())
+                .readTree(node.kube().text(node.path()));
+        return whole.required("metadata").path("labels").toString() + whole.at("/spec/taints");
+    }
+
     private void assertRevoked(RunningAgent process, String... expected) {
         tags.put("node-role", "jail");
         process.await("the role is revoked", () -> {
-            String keys = admin().kubectl(
-                            "get", "node", target.name(), "-o=jsonpath={.metadata.labels}{.spec.taints[*].key}")
-                    .check();
+            String keys = keysOf(target);
             return !keys.contains(ROLE + "vault") && Stream.of(expected).allMatch(keys::contains);
         });
     }
@@ -160,8 +175,10 @@ class HostileNodeIT extends ControllerScene {
         process.close();
         if (mode == Mode.CONTROLLER) {
             assertThat(laptop().heap(48).run("status", selector).check()).contains(target.name());
-            assertThat(operator().heap(352).rules(RULES).run("plan", selector).check()).contains("1 node");
-            assertThat(laptop().heap(352).run("cleanup", selector, "--yes").check()).contains("remove label " + ROLE + "jail");
+            assertThat(operator().heap(352).rules(RULES).run("plan", selector).check())
+                    .contains("1 node");
+            assertThat(laptop().heap(352).run("cleanup", selector, "--yes").check())
+                    .contains("remove label " + ROLE + "jail");
         }
     }
 
@@ -177,7 +194,8 @@ class HostileNodeIT extends ControllerScene {
         LabNode other = machine("web", GATE);
         awaitRight(controller, other, "web");
         assertThat(controller.log()).containsPattern(target.name() + ": .*the Node cannot be read");
-        assertThat(laptop().heap(48).run("status", selector).check()).containsPattern(target.name() + " .*cannot be read");
+        assertThat(laptop().heap(48).run("status", selector).check())
+                .containsPattern(target.name() + " .*cannot be read");
         controller.close();
         for (Shell.Result result : List.of(
                 operator().heap(352).rules(RULES).run("plan", selector),

@@ -105,9 +105,7 @@ class KubeconfigIT {
                         "--user=viewer",
                         "--group=viewers")
                 .check();
-        Await.until(
-                "RBAC is in force",
-                () -> cluster.admin().kubectl("get", "nodes", "--as=viewer").exit() == 0);
+        cluster.admin().awaitAccess(true, "viewer", "viewers", "list", "nodes");
         Scratch.write(FILES.resolve("token"), cluster.admin().access().token() + "\n");
         return cluster;
     }

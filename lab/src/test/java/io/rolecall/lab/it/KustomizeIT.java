@@ -2,7 +2,6 @@ package io.rolecall.lab.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rolecall.lab.Await;
 import io.rolecall.lab.Project;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.agent.RunningAgent;
@@ -77,11 +76,11 @@ class KustomizeIT extends Scene {
                 .check();
         node.register();
 
-        Await.until(
-                "the administrator's account can cordon a node",
-                () -> admin().kubectl("--as=system:serviceaccount:" + namespace + ":deployer", "cordon", node.name())
-                                .exit()
-                        == 0);
+        String deployer = "system:serviceaccount:" + namespace + ":deployer";
+        admin().awaitAccess(true, deployer, "system:serviceaccounts", "patch", "nodes");
+
+        assertThat(admin().kubectl("--as=" + deployer, "cordon", node.name()).check())
+                .contains("cordoned");
     }
 
     @Test

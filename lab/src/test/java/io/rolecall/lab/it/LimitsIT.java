@@ -114,7 +114,8 @@ class LimitsIT extends Scene {
                         + (i % 2 == 0 ? "(".repeat(320) + "v*" + ")".repeat(320) : "(?:v?){150}v*")
                         + "\"}}}, roles: a");
 
-        String out = Launch.withoutCloud().heap(352)
+        String out = Launch.withoutCloud()
+                .heap(352)
                 .rules(rules)
                 .run("plan", "--tag", "v=" + "v".repeat(1024))
                 .check();
@@ -156,7 +157,8 @@ class LimitsIT extends Scene {
 
         assertThat(Files.size(snapshot)).isGreaterThan(172L * 1024 * 1024);
         assertThat(Launch.withoutCloud().heap(352).run(plan).check()).contains(ROLE + "gpu");
-        assertThat(Launch.withoutCloud().heap(352)
+        assertThat(Launch.withoutCloud()
+                        .heap(352)
                         .rules(rules(1, _ -> "forEach: {tags: [tag-*]}, roles: any"))
                         .run(plan)
                         .err())

@@ -206,7 +206,8 @@ class OperatorIT extends Scene {
         }
 
         assertThat(laptop().heap(48).run("status").check()).hasLineCount(5001);
-        assertThat(Json.parseObject(laptop().heap(48).run("status", "-o", "json").check())
+        assertThat(Json.parseObject(
+                                laptop().heap(48).run("status", "-o", "json").check())
                         .orElseThrow()
                         .path("nodes")
                         .size())

@@ -235,6 +235,8 @@ class RealNodeSuite {
         assertThat(memory).first().isEqualTo(String.valueOf(192 * 1024 * 1024));
         assertThat(agentPod().at("/status/containerStatuses/0/restartCount").asInt())
                 .isZero();
+        assertThat(kubectl("logs", "daemonset/rolecall").check().lines())
+                .allMatch(line -> line.matches("\\S+ (INFO|WARN) .*"));
     }
 
     @Test
@@ -348,7 +350,8 @@ class RealNodeSuite {
                         "--set=controller.tolerations[0].operator=Exists")
                 .check();
         awaitControllerAtWork();
-        assertThat(kubectl("logs", "--selector=app.kubernetes.io/component=controller", "--tail=-1").check())
+        assertThat(kubectl("logs", "--selector=app.kubernetes.io/component=controller", "--tail=-1")
+                        .check())
                 .as("three quarters of the chart's limit")
                 .contains("its heap may grow to 288 MiB");
         assertThat(kubectl("get", "daemonsets,serviceaccounts", "-o", "name").check())
