@@ -275,6 +275,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <forkCount>2</forkCount>
+          <!-- The simulations of a fleet log a line for every Node. -->
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <argLine>-XX:+UseSerialGC</argLine>
         </configuration>
       </plugin>

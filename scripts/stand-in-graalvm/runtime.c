@@ -41,9 +41,16 @@ jboolean JVM_IsStaticallyLinked(void) { return JNI_TRUE; }
 void *JVM_FindLibraryEntry(void *library, const char *name) { return dlsym(library, name); }
 jstring JVM_GetTemporaryDirectory(JNIEnv *env) { return (*env)->NewStringUTF(env, "/tmp"); }
 
-/* The CPU. The executable is built for any x86-64, so there is nothing to check. */
+/* The CPU. The executable needs no more than any x86-64 has. Where it finds these features, it uses them on arrays and strings. */
 
-void determineCPUFeatures(CPUFeatures *has) { has->fCX8 = has->fCMOV = has->fFXSR = has->fMMX = has->fSSE = has->fSSE2 = 1; }
+#define SUPPORTS(feature) (__builtin_cpu_supports(feature) != 0)
+void determineCPUFeatures(CPUFeatures *has) {
+    *has = (CPUFeatures) {
+        .fCX8 = 1, .fCMOV = 1, .fFXSR = 1, .fMMX = 1, .fSSE = 1, .fSSE2 = 1,
+        .fSSE3 = SUPPORTS("sse3"), .fSSSE3 = SUPPORTS("ssse3"), .fSSE4_1 = SUPPORTS("sse4.1"), .fSSE4_2 = SUPPORTS("sse4.2"),
+        .fPOPCNT = SUPPORTS("popcnt"), .fAVX = SUPPORTS("avx"), .fAVX2 = SUPPORTS("avx2"),
+    };
+}
 int checkCPUFeatures(char *needed) { return 0; }
 int checkCPUFeaturesOrExit(char *needed, char *message) { return 0; }
 int JVM_ActiveProcessorCount(void) {

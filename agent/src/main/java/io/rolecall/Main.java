@@ -2,6 +2,7 @@ package io.rolecall;
 
 import io.rolecall.cli.Cli;
 import io.rolecall.cli.Terminal;
+import java.util.List;
 import org.slf4j.LoggerFactory;
 
 /** Starts the command line. */
@@ -9,7 +10,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        NativeRuntime.configure(arguments.length > 0 ? arguments[0] : "");
+        List<String> warnings = NativeRuntime.configure(arguments.length > 0 ? arguments[0] : "");
         // The JDK would otherwise not send a proxy's password when it opens a tunnel.
         System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
         // A request that goes to a host's second address still has to name the host. See AddressFailover.
@@ -27,6 +28,7 @@ public final class Main {
             }
         });
         Terminal terminal = Terminal.system();
+        warnings.forEach(terminal.printer()::say);
         // Standard output is for a command's results. The runtime's own warnings would otherwise go there too.
         System.setOut(System.err);
         System.exit(Cli.execute(terminal, arguments));

@@ -1,6 +1,7 @@
 package io.rolecall;
 
 import io.rolecall.core.Text;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,20 +18,22 @@ final class NativeRuntime {
 
     private NativeRuntime() {}
 
-    /** Does nothing on a JVM, which has been given its options by now. */
-    static void configure(String command) {
+    /** Returns a warning for each option that it ignores. It does nothing on a JVM, which has been given its options by now. */
+    static List<String> configure(String command) {
         if (!"runtime".equals(System.getProperty("org.graalvm.nativeimage.imagecode"))) {
-            return;
+            return List.of();
         }
         heapFor(command).forEach(NativeRuntime::apply);
+        List<String> warnings = new ArrayList<>();
         for (String option : Text.pieces(System.getenv().getOrDefault(VARIABLE, ""), " \t\n")) {
             if (!apply(option)) {
-                System.err.println("rolecall: ignoring " + Text.quote(option) + " in " + VARIABLE
+                warnings.add("ignoring " + Text.quote(option) + " in " + VARIABLE
                         + ", which is not an option of the native executable");
             }
         }
         // The options are now fixed. This also lets the runtime act on signals.
         VMRuntime.initialize();
+        return warnings;
     }
 
     /**
@@ -39,7 +42,7 @@ final class NativeRuntime {
      */
     private static List<String> heapFor(String command) {
         return switch (command) {
-            case "run" -> List.of("-Xmn4m", "-Xmx64m");
+            case "run" -> List.of("-Xmn3m", "-Xmx64m");
             case "controller" -> List.of("-Xmn12m", "-XX:MaximumHeapSizePercent=75");
             default -> List.of("-Xmn32m");
         };

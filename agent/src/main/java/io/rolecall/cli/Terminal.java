@@ -42,7 +42,7 @@ public record Terminal(
                         : Optional.empty());
     }
 
-    Printer printer() {
+    public Printer printer() {
         boolean dumb = environment.get("TERM").equals(Optional.of("dumb"));
         return new Printer(
                 out,

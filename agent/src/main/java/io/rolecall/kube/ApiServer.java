@@ -45,8 +45,8 @@ import tools.jackson.databind.JsonNode;
 /**
  * JSON requests to an apiserver, each tried once and within a time limit. Safe for use by several threads.
  *
- * <p>This sits below fabric8's typed models for the sake of the agent's start. With a class cache, a new JVM takes about 180 ms to
- * read and write its first Node as a model, and about 10 ms as a tree of JSON (medians of 7 runs on two cores).
+ * <p>This sits below fabric8's typed models so that an answer can be read as a stream, in bounded memory, whatever a kubelet has
+ * stored in its Node.
  */
 public final class ApiServer implements AutoCloseable {
     private static final Duration TIME_LIMIT = Duration.ofSeconds(10);

@@ -25,6 +25,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** What a plan needs of a Node, as the apiserver sent it. */
 public final class NodeDocument {
@@ -132,6 +133,23 @@ public final class NodeDocument {
                 && omittedAnnotationBytes == other.omittedAnnotationBytes
                 && metadata.path("labels").equals(other.metadata.path("labels"))
                 && metadata.path("annotations").equals(other.metadata.path("annotations"));
+    }
+
+    /**
+     * The same Node, made of the parts of an earlier copy that {@linkplain #plansTheSameAs plans the same}. A heartbeat then leaves
+     * next to nothing for the garbage collector to keep.
+     */
+    NodeDocument sharingPartsOf(NodeDocument earlier) {
+        ObjectNode shared = Json.object().setAll((ObjectNode) metadata);
+        shared.properties().forEach(field -> {
+            JsonNode before = earlier.metadata.path(field.getKey());
+            if (before.equals(field.getValue())) {
+                field.setValue(before);
+            }
+        });
+        NodeDocument copy = new NodeDocument(shared, earlier.spec, knownLedger, omittedAnnotationBytes);
+        copy.state = earlier.state;
+        return copy;
     }
 
     JsonNode metadata() {

@@ -61,7 +61,8 @@ public final class NodeTrimmer {
             }
         }
         keepRivals(node, ledger, metadata);
-        return new NodeDocument(metadata, only(node.spec(), SPEC), ledger, omitted);
+        NodeDocument trimmed = new NodeDocument(metadata, only(node.spec(), SPEC), ledger, omitted);
+        return earlier != null && trimmed.plansTheSameAs(earlier) ? trimmed.sharingPartsOf(earlier) : trimmed;
     }
 
     /** Of {@code managedFields}, only who else has set a key that is on record is kept, to be named if there is a fight. */

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rolecall.Checkout;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.node.Key;
+import io.rolecall.core.node.NodeState;
 import io.rolecall.core.plan.Planner;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.support.Json;
 import java.time.Instant;
 import java.util.Optional;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.node.ObjectNode;
@@ -49,6 +51,27 @@ class NodeTrimmerTest {
         assertThat(trimmed.state().values().keySet())
                 .extracting(Key::name)
                 .containsOnly("pool", "kubernetes.io/role", "old");
+    }
+
+    @Test
+    void afterAHeartbeatTheCopyHasTheNewVersionAndTheEarlierState() {
+        NodeTrimmer trimmer = new NodeTrimmer(RULES);
+        NodeDocument first = trimmer.trim(node("1", "a"), null);
+        NodeState state = first.state();
+
+        NodeDocument afterHeartbeat = trimmer.trim(node("2", "a"), first);
+        NodeDocument relabelled = trimmer.trim(node("3", "b"), afterHeartbeat);
+
+        assertThat(afterHeartbeat.state()).isSameAs(state);
+        assertThat(patch(afterHeartbeat)).contains("\"resourceVersion\":\"2\"");
+        assertThat(first.resourceVersion()).isEqualTo("1");
+        assertThat(relabelled.state().get(new Key.Label("pool"))).isEqualTo("b");
+    }
+
+    private static NodeDocument node(String version, String pool) {
+        return new NodeDocument(Json.parseObject("""
+                {"metadata": {"name": "n", "uid": "u", "resourceVersion": "%s", "labels": {"pool": "%s"}}}
+                """.formatted(version, pool)).orElseThrow());
     }
 
     private static String patch(NodeDocument node) {

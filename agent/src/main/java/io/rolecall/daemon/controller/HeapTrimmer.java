@@ -5,7 +5,7 @@ package io.rolecall.daemon.controller;
  * earlier copies of Nodes. So a limit that suits the largest fleet would in time be the memory that every fleet takes. For one thread only.
  */
 final class HeapTrimmer {
-    private static final long MOST_GROWTH = 16 * 1024 * 1024;
+    private static final long MOST_GROWTH = 12 * 1024 * 1024;
 
     private long usedAfterTrimming = used();
     private long usedAtLastLook;
