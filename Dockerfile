@@ -30,8 +30,8 @@ COPY --from=graalvm /graalvm /graalvm
 WORKDIR /src
 COPY . .
 RUN GRAALVM_HOME=/graalvm scripts/build --native && scripts/lib/rootfs /rootfs "${RUNTIME_IMAGE}"
-# What an executable lacks shows only when it runs, so the build fails unless it can read a rules file and plan by it.
-RUN agent/target/native/bin/rolecall test --config config/recipes/eks/with-tags.yaml config/recipes/eks/with-tags.cases.yaml
+# The build fails unless the executable can read a rules file and plan by it.
+RUN scripts/lib/try-executable
 
 FROM ${RUNTIME_IMAGE} AS native
 COPY --from=build-native /rootfs/ /

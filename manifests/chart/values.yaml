@@ -154,7 +154,7 @@ controller:
   replicas: 2
   # A label selector for the Nodes to serve. A kubelet can set most labels, so it could leave the selection.
   selector: ""
-  # The heap may grow to three quarters of the memory limit.
+  # The heap may grow to three quarters of the memory limit, or to half of it in the image with a JVM.
   resources:
     requests:
       cpu: 20m

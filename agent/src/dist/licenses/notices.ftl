@@ -3,9 +3,9 @@ Third-party software in Rolecall
 This file grants no licence to Rolecall itself.
 
 The native executable holds parts of OpenJDK and of GraalVM Community Edition, both under GPL-2.0-only WITH
-Classpath-exception-2.0, and those parts of the libraries below that Rolecall can reach. The notices that come in each
-library's jar are in notices/. The build for a JVM holds the jars whole. Each library's source is published beside its jar, under
-the Maven coordinates that are given.
+Classpath-exception-2.0, and those parts of the libraries below that Rolecall can reach. That licence and the JDK's own
+notices are in notices/jdk/, beside the notices that come in each library's jar. The build for a JVM holds the jars whole. Each
+library's source is published beside its jar, under the Maven coordinates that are given.
 
 <#list dependencyMap as entry>
 ${entry.key.groupId}:${entry.key.artifactId}:${entry.key.version}  (${entry.value?join(", ")})

@@ -8,68 +8,79 @@ import java.util.regex.Pattern;
 import org.graalvm.nativeimage.RuntimeOptions;
 import org.graalvm.nativeimage.VMRuntime;
 
-/** Gives the native executable the options that a launcher would give to a JVM: a heap to suit the command, and then the user's own. */
+/**
+ * Gives the native executable the options that a launcher would give to a JVM: a heap to suit the command, and then the user's own.
+ * It takes only a few of those, since GraalVM accepts others that then stop the program from starting.
+ */
 final class NativeRuntime {
     private static final String VARIABLE = "ROLECALL_JAVA_OPTS";
+    private static final int HEAP_PERCENT_OF_MEMORY = 75;
 
     private static final Pattern PROPERTY = Pattern.compile("-D([^=]+)=?(.*)");
-    private static final Pattern HEAP_SIZE = Pattern.compile("-X(m[xsn][0-9]+[kmgKMG]?)");
-    private static final Pattern NAMED_OPTION = Pattern.compile("-XX:([+-]?)(\\w+)=?(.*)");
+    private static final Pattern HEAP_SIZE = Pattern.compile("-X(mx|mn)([1-9][0-9]{0,4})([mMgG])");
 
-    private NativeRuntime() {}
+    /** New objects go to the young generation, all of which a daemon soon has resident. */
+    private int youngMebibytes;
+
+    /** The heap takes only what it needs, up to this. Zero stands for a share of the container's memory limit, or else the machine's. */
+    private int mostMebibytes;
+
+    private NativeRuntime(int youngMebibytes, int mostMebibytes) {
+        this.youngMebibytes = youngMebibytes;
+        this.mostMebibytes = mostMebibytes;
+    }
 
     /** Returns a warning for each option that it ignores. It does nothing on a JVM, which has been given its options by now. */
     static List<String> configure(String command) {
         if (!"runtime".equals(System.getProperty("org.graalvm.nativeimage.imagecode"))) {
             return List.of();
         }
-        heapFor(command).forEach(NativeRuntime::apply);
+        NativeRuntime runtime = switch (command) {
+            case "run" -> new NativeRuntime(3, 64);
+            case "controller" -> new NativeRuntime(12, 0);
+            default -> new NativeRuntime(32, 0);
+        };
         List<String> warnings = new ArrayList<>();
         for (String option : Text.pieces(System.getenv().getOrDefault(VARIABLE, ""), " \t\n")) {
-            if (!apply(option)) {
+            if (!runtime.take(option)) {
                 warnings.add("ignoring " + Text.quote(option) + " in " + VARIABLE
-                        + ", which is not an option of the native executable");
+                        + "; the native executable takes only -D, -XX:+PrintGC, and -Xmx and -Xmn in m or g");
             }
         }
-        // The options are now fixed. This also lets the runtime act on signals.
-        VMRuntime.initialize();
+        runtime.start();
         return warnings;
     }
 
-    /**
-     * New objects go to the young generation ({@code -Xmn}), all of which a daemon soon has resident. The heap as a whole takes only what
-     * it needs, up to a share of the container's memory limit or, with no limit, of the machine's memory.
-     */
-    private static List<String> heapFor(String command) {
-        return switch (command) {
-            case "run" -> List.of("-Xmn3m", "-Xmx64m");
-            case "controller" -> List.of("-Xmn12m", "-XX:MaximumHeapSizePercent=75");
-            default -> List.of("-Xmn32m");
-        };
-    }
-
-    /** Returns false for an option that the executable does not have, or a value that does not suit the option. */
-    private static boolean apply(String option) {
+    private boolean take(String option) {
         Matcher property = PROPERTY.matcher(option);
         Matcher size = HEAP_SIZE.matcher(option);
-        Matcher named = NAMED_OPTION.matcher(option);
-        try {
-            if (property.matches()) {
-                System.setProperty(property.group(1), property.group(2));
-            } else if (size.matches()) {
-                // GraalVM reads the size from the name.
-                RuntimeOptions.set(size.group(1), "");
-            } else if (named.matches() && RuntimeOptions.getDescriptor(named.group(2)) != null) {
-                Object value = named.group(1).isEmpty()
-                        ? RuntimeOptions.getDescriptor(named.group(2)).convertValue(named.group(3))
-                        : named.group(1).equals("+");
-                RuntimeOptions.set(named.group(2), value);
+        if (property.matches()) {
+            System.setProperty(property.group(1), property.group(2));
+        } else if (size.matches()) {
+            int mebibytes = Integer.parseInt(size.group(2)) * (size.group(3).equalsIgnoreCase("g") ? 1024 : 1);
+            if (size.group(1).equals("mx")) {
+                mostMebibytes = mebibytes;
             } else {
-                return false;
+                youngMebibytes = mebibytes;
             }
-            return true;
-        } catch (RuntimeException refused) {
+        } else if (option.equals("-XX:+PrintGC")) {
+            RuntimeOptions.set("PrintGC", true);
+        } else {
             return false;
         }
+        return true;
+    }
+
+    private void start() {
+        RuntimeOptions.set("MaximumHeapSizePercent", HEAP_PERCENT_OF_MEMORY);
+        long most = mostMebibytes > 0
+                ? mostMebibytes * 1024L * 1024
+                : Runtime.getRuntime().maxMemory();
+        // GraalVM reads a size from the option's name. With no fixed maximum, it would work one out for every new
+        // array.
+        RuntimeOptions.set("mx" + most, "");
+        RuntimeOptions.set("mn" + Math.min(youngMebibytes * 1024L * 1024, most / 4), "");
+        // The options are now fixed. This also lets the runtime act on signals.
+        VMRuntime.initialize();
     }
 }

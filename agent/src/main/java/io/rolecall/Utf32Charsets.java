@@ -7,7 +7,7 @@ import org.graalvm.nativeimage.hosted.Feature;
 
 /**
  * Adds UTF-32 to the few charsets of the native executable, since azure-core and the readers of files look it up by name. It runs
- * only while the executable is built. GraalVM's own option adds the tables of every charset, which would make it a tenth larger.
+ * only while the executable is built. GraalVM's own option adds the tables of every charset, which would make the executable a tenth larger.
  */
 final class Utf32Charsets implements Feature {
     @Override

@@ -37,7 +37,9 @@ public final class Connection {
             protected void additionalConfig(java.net.http.HttpClient.Builder client) {
                 NamedTls.configure(
                         client, endpoint.serverName().orElse(endpoint.address().getHost()), () -> tls);
-                // Nothing here blocks, and handing each step to another thread would cost more than the step.
+                // Handing each step to another thread would cost more than the step. The only one that blocks is the
+                // lookup of a
+                // host's name, which runs on the caller's thread, within the resolver's own time limit.
                 client.executor(Runnable::run);
             }
         };

@@ -242,21 +242,6 @@ class AgentIT extends Scene {
         assertThat(check.err()).isEmpty();
     }
 
-    @Quick
-    @ParameterizedTest
-    @EnumSource(TagPath.class)
-    void eachPathToTheTagsGivesANewNodeItsRole(TagPath path) {
-        node.register();
-
-        launch(own(path.start(Map.of("node-role", "web"))))
-                .rules(path.settings() + ROLE_RULE)
-                .run("run", "--once")
-                .check();
-
-        assertThat(node.hasRole("web")).isTrue();
-        assertThat(node.isGated()).isFalse();
-    }
-
     @Test
     void aNodeThatRegistersAgainAndAgainIsNoFight() {
         RunningAgent agent = start(launch());

@@ -46,6 +46,7 @@ abstract class ControllerScene extends FleetScene {
         return Launch.awayFrom(aws)
                 .withAwsKeys()
                 .asController(access)
+                .heap(160)
                 .rules(rules)
                 .flags(selector);
     }

@@ -50,16 +50,30 @@ class ExecutableIT extends Scene {
     }
 
     @NativeOnly
-    @Test
-    void anOptionThatOnlyAJvmHasIsNamedAndTheOthersApply() {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "-XX:ArchiveRelocationMode=1",
+                "-XX:ActiveProcessorCount=2",
+                "-XX:-UsePerfData",
+                "-Xms128m",
+                "-Xmx0m"
+            })
+    void anOptionThatTheExecutableDoesNotTakeIsNamedAndTheOthersApply(String option) {
         Shell.Result result = Launch.withoutCloud()
-                .javaOptions("-XX:ArchiveRelocationMode=1 -Xmn1m -XX:+PrintGC")
+                .javaOptions(option + " -Xmn1m -XX:+PrintGC")
                 .run("check");
 
         assertThat(result.check()).contains("ok");
         assertThat(result.err())
                 .containsOnlyOnce("ignoring")
-                .contains("ignoring \"-XX:ArchiveRelocationMode=1\" in ROLECALL_JAVA_OPTS", "GC");
+                .contains("ignoring \"" + option + "\" in ROLECALL_JAVA_OPTS", "GC");
+    }
+
+    @Test
+    void aHeapThatIsSmallerThanTheUsualYoungGenerationWillDo() {
+        assertThat(Launch.withoutCloud().javaOptions("-Xmx24m").run("check").check())
+                .contains("ok");
     }
 
     @NativeOnly

@@ -32,11 +32,15 @@ class ReleaseIT extends FleetScene {
 
     @BeforeAll
     static void releaseAndUnpack() throws IOException {
-        // scripts/release would refuse an executable of the stand-in builder, so this takes the step that follows its
-        // checks.
-        Shell.output(
-                Project.path("scripts/lib/archive").toString(),
-                FILES.resolve("rolecall-" + version() + "-test").toString());
+        if (hasOfficialGraalVm()) {
+            release("archive").check();
+        } else {
+            // This is the step that follows the checks of scripts/release, which refuses the stand-in's executable.
+            Shell.output(Project.path("scripts/lib/try-executable").toString());
+            Shell.output(
+                    Project.path("scripts/lib/archive").toString(),
+                    FILES.resolve("rolecall-" + version() + "-test").toString());
+        }
         release("chart", "registry.example.com/team").check();
         release("checksums").check();
         Shell.output(
@@ -45,6 +49,13 @@ class ReleaseIT extends FleetScene {
                 file(".tar.gz").toString(),
                 "-C",
                 HOME.getParent().toString());
+    }
+
+    private static boolean hasOfficialGraalVm() {
+        String library = Project.path("scripts/lib/java.sh").toString();
+        return Shell.run(List.of("bash", "-c", "source \"$0\" && installed_native_image", library))
+                        .exit()
+                == 0;
     }
 
     private static Shell.Result release(String... arguments) {
@@ -125,14 +136,7 @@ class ReleaseIT extends FleetScene {
 
     @Test
     void anExecutableOfTheStandInBuilderIsNotReleased() throws IOException {
-        boolean isOfficial = Shell.run(List.of(
-                                "bash",
-                                "-c",
-                                "source \"$0\" && installed_native_image",
-                                Project.path("scripts/lib/java.sh").toString()))
-                        .exit()
-                == 0;
-        assumeFalse(isOfficial, "GraalVM is installed");
+        assumeFalse(hasOfficialGraalVm(), "GraalVM is installed");
 
         Shell.Result result = release("archive");
 
@@ -170,6 +174,7 @@ class ReleaseIT extends FleetScene {
                 .allSatisfy(coordinates -> assertThat(notices).contains("\n" + coordinates + "  ("));
         assertThat(notices).contains("Apache License", "Eclipse Public License");
         assertThat(HOME.resolve("notices")).isDirectoryRecursivelyContaining("glob:**/sdk-core-*/META-INF/NOTICE.txt");
+        assertThat(HOME.resolve("notices/jdk/java.base/ASSEMBLY_EXCEPTION")).isNotEmptyFile();
     }
 
     @Test
