@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import io.rolecall.lab.Await;
 import io.rolecall.lab.Project;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
@@ -15,6 +16,7 @@ import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.yaml.YamlFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
@@ -169,6 +171,10 @@ class FleetPlanIT extends FleetScene {
                         operator().run("facts", selector, "-o", "json").check()))
                 .contains("taken without groupTags");
 
+        // A Node's time of creation is in whole seconds.
+        Instant created =
+                Instant.parse(k3s.get().at("/metadata/creationTimestamp").asString());
+        Await.until("that second is over", () -> Instant.now().isAfter(created.plusSeconds(1)));
         admin().delete(k3s.path());
         member(k3s.name(), "k3s://node");
         assertThat(plan.apply(withGroups, full)).contains("was another machine");

@@ -150,7 +150,7 @@ class HostileNodeIT extends ControllerScene {
     }
 
     private void assertJailed(RunningAgent process) {
-        assertRevoked(process, " " + ROLE + "jail");
+        assertRevoked(process, "\"key\":\"" + ROLE + "jail\"");
     }
 
     @AfterEach
