@@ -350,6 +350,12 @@ class RealNodeSuite {
                         "--set=controller.tolerations[0].operator=Exists")
                 .check();
         awaitControllerAtWork();
+        machine.await(
+                "the kubelet has said that it runs",
+                () -> !admin.get(
+                                "/api/v1/namespaces/rolecall/pods?labelSelector=app.kubernetes.io/component%3Dcontroller&fieldSelector=status.phase%3DRunning")
+                        .path("items")
+                        .isEmpty());
         assertThat(kubectl("logs", "--selector=app.kubernetes.io/component=controller", "--tail=-1")
                         .check())
                 .as("three quarters of the chart's limit")
