@@ -40,8 +40,7 @@ public final class Bench {
                     ControllerRig.use(rig -> new ControllerRefusedBench(rig).run(first(numbers, 1000)));
                 case "controller-scale-set" ->
                     ControllerRig.use(rig -> new ControllerScaleSetBench(rig).run(first(numbers, 50)));
-                case "controller-launch" ->
-                    ControllerRig.use(rig -> new ControllerLaunchBench(rig).run(first(numbers, 5000)));
+                case "controller-launch" -> ControllerLaunchBench.runForEachProgram(first(numbers, 5000));
                 case "controller-rest" ->
                     ControllerRig.use(rig -> new ControllerRestBench(rig).run(first(numbers, 5000)));
                 case "mistake" -> SafetyBench.mistake(first(numbers, 5000));

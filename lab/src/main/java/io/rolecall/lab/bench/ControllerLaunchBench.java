@@ -14,7 +14,15 @@ import tools.jackson.databind.node.ObjectNode;
  * loop has none of those.
  */
 record ControllerLaunchBench(ControllerRig rig) {
-    void run(int size) {
+    /** The first round is only a warm-up. Until its code is compiled the bare loop is slow, which would flatter the first program. */
+    static void runForEachProgram(int size) {
+        Program warmUp =
+                new Program("warm-up, to be disregarded", Program.CHECKOUT.distribution(), Program.CHECKOUT.chart());
+        ControllerRig.use(warmUp, rig -> new ControllerLaunchBench(rig).run(size));
+        ControllerRig.use(rig -> new ControllerLaunchBench(rig).run(size));
+    }
+
+    private void run(int size) {
         List<String> names = rig.fleet().createNodes(size, ControllerRig.SMALL_NODE, ControllerRig.GATE);
         long start = System.nanoTime();
         double seconds;

@@ -29,7 +29,7 @@ record ControllerRig(
         Program.all().forEach(program -> use(program, benchmark));
     }
 
-    private static void use(Program program, Consumer<ControllerRig> benchmark) {
+    static void use(Program program, Consumer<ControllerRig> benchmark) {
         System.out.println("\n### " + program.name() + "\n");
         try (ControlPlane cluster = new ControlPlane("--disable-admission-plugins=TaintNodesByCondition");
                 FakeAws aws = new FakeAws(Map.of())) {
