@@ -34,12 +34,27 @@
         <scope>import</scope>
       </dependency>
       <dependency>
+        <groupId>io.fabric8</groupId>
+        <artifactId>kubernetes-client-bom</artifactId>
+        <version>8.0.0</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>tools.jackson</groupId>
+        <artifactId>jackson-bom</artifactId>
+        <version>3.2.3</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
         <version>5.14.4</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
+      <!-- Not every Maven mirror has this module at the BOM's version. This version works with the rest. -->
       <dependency>
         <groupId>software.amazon.awssdk</groupId>
         <artifactId>imds</artifactId>

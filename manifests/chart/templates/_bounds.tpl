@@ -27,13 +27,7 @@ then either read as the agent reads it or refused.
 {{- $permit := include "rolecall.merged" $config.permit | fromJson -}}
 {{- $gate := include "rolecall.merged" $config.gate | fromJson -}}
 
-{{- $bounds := dict
-      "labels" (list "node-role.kubernetes.io/*" "kubernetes.io/role")
-      "taints" (list "node-role.kubernetes.io/*")
-      "annotations" (list)
-      "effects" (list "NoSchedule" "PreferNoSchedule")
-      "controlPlaneNodes" (list)
-      "gate" "startup-taint.cluster-autoscaler.kubernetes.io/rolecall" -}}
+{{- $bounds := (include "rolecall.builtIn" . | fromJson).defaultBounds -}}
 {{- range $field, $value := omit $permit "gate" -}}
 {{- if not (kindIs "invalid" $value) -}}
 {{- $globs := list -}}

@@ -27,12 +27,12 @@
 
 {{- define "rolecall.selector" -}}
 app.kubernetes.io/name: rolecall
-app.kubernetes.io/component: {{ .Values.mode | default "agent" }}
+app.kubernetes.io/component: {{ .Values.mode }}
 {{- end }}
 
-{{/* Not empty in controller mode. The value is absent after `helm upgrade --reuse-values` from a version that lacked it. */}}
+{{/* Not empty in controller mode. */}}
 {{- define "rolecall.isController" -}}
-{{- if eq (.Values.mode | default "agent") "controller" }}true{{ end -}}
+{{- if eq .Values.mode "controller" }}true{{ end -}}
 {{- end }}
 
 {{- define "rolecall.serviceAccount" -}}
@@ -49,19 +49,19 @@ system:serviceaccount:{{ include "rolecall.namespace" . }}:{{ include "rolecall.
 {{- if kindIs "float64" . }}{{ int64 . }}{{ else }}{{ . }}{{ end -}}
 {{- end }}
 
+{{/* The lists and defaults that the chart shares with the code, as JSON. */}}
+{{- define "rolecall.builtIn" -}}
+{{- .Files.Get "built-in.json" -}}
+{{- end }}
+
 {{/* What a Node's labels must meet for it to be able to run Rolecall's pods, as a YAML list. */}}
 {{- define "rolecall.realMachines" -}}
-- {key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate]}
-- {key: type, operator: NotIn, values: [virtual-kubelet]}
-- {key: cloud.google.com/autopilot-managed-node, operator: NotIn, values: ["true"]}
+{{- (include "rolecall.builtIn" . | fromJson).realMachines | toYaml -}}
 {{- end }}
 
 {{/* What they must meet besides for its machine to be one that the cloud's API shows. */}}
 {{- define "rolecall.cloudMachines" -}}
-- {key: eks.amazonaws.com/compute-type, operator: NotIn, values: [hybrid]}
-- {key: sagemaker.amazonaws.com/compute-type, operator: NotIn, values: [hyperpod]}
-- {key: kubernetes.azure.com/managed, operator: NotIn, values: ["false"]}
-- {key: cloud.google.com/gke-unmanaged-node, operator: NotIn, values: ["true"]}
+{{- (include "rolecall.builtIn" . | fromJson).cloudMachines | toYaml -}}
 {{- end }}
 
 {{/* The values that place and size this mode's pods, as YAML. */}}

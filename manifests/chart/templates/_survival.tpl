@@ -34,11 +34,12 @@ prefers a node without the label of the same name, which is how a dedicated role
 {{- $keys = append $keys (regexFind $keyPattern .) -}}
 {{- end -}}
 {{- $affinity := deepCopy (.Values.controller.affinity | default dict) -}}
+{{- $controlPlaneRoles := (include "rolecall.builtIn" . | fromJson).controlPlaneRoles -}}
 {{- range $keys | uniq | sortAlpha -}}
 {{- if not (hasPrefix "node.kubernetes.io/" .) -}}
 {{- $tolerations = append $tolerations (dict "key" . "operator" "Exists" "effect" "NoSchedule") -}}
 {{- end -}}
-{{- if not (regexMatch "^node-role\\.kubernetes\\.io/(control-plane|master|etcd)$" .) -}}
+{{- if not (and (hasPrefix "node-role.kubernetes.io/" .) (has (base .) $controlPlaneRoles)) -}}
 {{- $nodes := $affinity.nodeAffinity | default dict -}}
 {{- $avoid := dict "weight" 100 "preference" (dict "matchExpressions" (list (dict "key" . "operator" "DoesNotExist"))) -}}
 {{- $_ := set $nodes "preferredDuringSchedulingIgnoredDuringExecution" (append ($nodes.preferredDuringSchedulingIgnoredDuringExecution | default list) $avoid) -}}

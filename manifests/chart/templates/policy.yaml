@@ -46,7 +46,7 @@ spec:
         variables.newTaints.filter(t, !(t in variables.oldTaints))
         + variables.oldTaints.filter(t, t.key != {{ toJson $bounds.gate }} && !(t in variables.newTaints))
     - name: controlPlaneRoles
-      expression: '["control-plane", "controlplane", "master", "etcd"]'
+      expression: '["{{ (include "rolecall.builtIn" . | fromJson).controlPlaneRoles | join "\", \"" }}"]'
     - name: controlPlaneKeys
       expression: variables.controlPlaneRoles.map(role, "node-role.kubernetes.io/" + role)
     - name: isControlPlaneNode

@@ -1,7 +1,7 @@
 package io.rolecall;
 
-import io.rolecall.cli.Cli;
 import io.rolecall.cli.Terminal;
+import io.rolecall.nativeimage.NativeRuntime;
 import java.util.List;
 import org.slf4j.LoggerFactory;
 
@@ -28,7 +28,7 @@ public final class Main {
             }
         });
         Terminal terminal = Terminal.system();
-        warnings.forEach(terminal.printer()::say);
+        warnings.forEach(terminal.newPrinter()::say);
         // Standard output is for a command's results. The runtime's own warnings would otherwise go there too.
         System.setOut(System.err);
         System.exit(Cli.execute(terminal, arguments));

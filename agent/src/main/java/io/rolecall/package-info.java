@@ -1,4 +1,4 @@
-/** The entry point. It may use {@code cli}. */
+/** The entry point, and the list of commands. To follow a tag on its way to a label, start at {@code daemon.reconcile}. */
 @NullMarked
 package io.rolecall;
 

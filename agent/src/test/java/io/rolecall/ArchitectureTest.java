@@ -59,39 +59,60 @@ class ArchitectureTest {
                 .check(SOURCE);
     }
 
-    /** Each package, and the others that it may use besides the core's, {@code support} and {@code logging}. */
+    /** Each package, and the others that it may use besides the core's and those that any may. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            support           |
+            json              |
+            net               |
+            time              |
+            process           |
             logging           |
-            yaml              |
+            nativeimage       |
             cloud             |
-            cloud.aws         | cloud
+            cloud.http        | cloud
+            cloud.local       | cloud
+            cloud.batch       | cloud
+            cloud.aws         | cloud cloud.http
             cloud.azure       | cloud
             cloud.gce         | cloud
-            cloud.detect      | cloud cloud.aws cloud.azure cloud.gce
-            config            | yaml cloud cloud.detect
-            kube.connection   |
-            kube.kubeconfig   | kube.connection yaml
-            kube              | kube.connection kube.kubeconfig
-            daemon            | kube cloud cloud.detect
-            daemon.runtime    | daemon kube cloud
-            daemon.reconcile  | daemon daemon.runtime kube
-            daemon.agent      | daemon daemon.runtime daemon.reconcile kube cloud cloud.detect
-            daemon.controller | daemon daemon.runtime daemon.reconcile kube cloud cloud.detect
-            fleet             | kube
-            status            | fleet kube
-            preview.facts     | cloud cloud.detect
-            preview           | preview.facts fleet kube cloud cloud.detect config yaml
-            doctor            | preview preview.facts fleet kube cloud cloud.detect config yaml
+            cloud.providers   | cloud..
+            config.yaml       |
+            config            | config.yaml cloud cloud.providers
+            kube.client       |
+            kube.kubeconfig   | kube.client config.yaml
+            kube.node         | kube.client
+            kube.lease        | kube.client kube.node
+            daemon.observe    | daemon kube.client kube.node cloud
+            daemon.reconcile  | daemon daemon.observe kube.client kube.node
+            daemon.watch      | daemon daemon.observe daemon.reconcile kube.client kube.node
+            daemon.wiring     | daemon daemon.observe kube.client kube.node
+            daemon.agent      | daemon daemon.observe daemon.reconcile daemon.watch kube.. cloud cloud.local cloud.providers
+            daemon.controller | daemon daemon.observe daemon.reconcile daemon.watch kube.. cloud cloud.batch cloud.providers
+            daemon            | kube.client cloud.providers
+            cluster           | kube.client kube.node kube.lease
             cli.output        |
-            cli.report        | cli.output doctor preview preview.facts status fleet kube cloud
-            cli               | cli.output cli.report doctor preview preview.facts status fleet daemon kube cloud cloud.detect config yaml
+            cli               | cli.output cluster kube.. config cloud cloud.providers
+            cli.facts         | cli cli.output config cluster kube.. cloud..
+            cli.preview       | cli cli.output cli.facts config cluster kube.. cloud..
+            cli.bulk          | cli cli.output cli.preview cluster kube..
+            command.daemon    | cli config daemon kube.client cloud.providers
+            command.check     | cli.. config.. cluster
+            command.facts     | cli.. config cluster kube.. cloud..
+            command.plan      | cli.. config.. cluster kube.. cloud..
+            command.init      | cli.. config cluster kube.. cloud..
+            command.test      | cli.. config
+            command.status    | cli.. config cluster kube.. cloud..
+            command.doctor    | cli.. config.. cluster kube.. cloud..
+            command.approve   | cli.. config cluster kube..
+            command.pause     | cli.. config cluster kube..
+            command.cleanup   | cli.. config cluster kube..
             """)
     void eachPackageUsesOnlyThoseBelowIt(String name, String below) {
-        String[] allowed = Text.pieces(name + " core.. support logging " + requireNonNullElse(below, ""), " ").stream()
-                .map(each -> "io.rolecall." + each)
-                .toArray(String[]::new);
+        String[] allowed =
+                Text.pieces(name + " core.. json net time process logging " + requireNonNullElse(below, ""), " ")
+                        .stream()
+                        .map(each -> "io.rolecall." + each)
+                        .toArray(String[]::new);
         classes()
                 .that()
                 .resideInAPackage("io.rolecall." + name)
@@ -121,7 +142,7 @@ class ArchitectureTest {
     void onlyTheCommandLinePrints() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("io.rolecall.cli..")
+                .resideOutsideOfPackages("io.rolecall", "io.rolecall.cli..")
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(PrintWriter.class, PrintStream.class)
@@ -134,12 +155,10 @@ class ArchitectureTest {
         "com.azure.., io.rolecall.cloud.azure",
         "com.google.auth.., io.rolecall.cloud.gce",
         "com.google.api.., io.rolecall.cloud.gce",
-        "io.fabric8.., io.rolecall.kube..",
         "io.micronaut.., io.rolecall.daemon..",
-        "io.micrometer.., io.rolecall.daemon.runtime",
-        "picocli.., io.rolecall.cli",
+        "io.micrometer.., io.rolecall.daemon.observe",
         "com.google.re2j.., io.rolecall.config",
-        "org.snakeyaml.., io.rolecall.yaml"
+        "org.snakeyaml.., io.rolecall.config.yaml"
     })
     void eachLibraryStaysInItsPackage(String library, String home) {
         noClasses()
@@ -159,7 +178,7 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching(
-                        "io\\.rolecall\\.(cloud\\..*|kube\\.(ApiServer|Nodes|Events)|daemon\\.(Agent.*|Controller.*|runtime\\.(Watched.*|Health)))")
+                        "io\\.rolecall\\.(cloud\\..*|kube\\..*\\.(ApiServer|Nodes|Events)|daemon\\.(Mode.*|watch\\..*|observe\\.Health))")
                 .check(SOURCE);
     }
 
@@ -174,6 +193,30 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(cloud)
+                .check(SOURCE);
+    }
+
+    @Test
+    void kubernetesModelsAndFlagsStayAtTheEdges() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(
+                        "io.rolecall.kube..",
+                        "io.rolecall.cluster",
+                        "io.rolecall.command.doctor",
+                        "io.rolecall.cli.preview",
+                        "io.rolecall.nativeimage")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.fabric8..")
+                .check(SOURCE);
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(
+                        "io.rolecall", "io.rolecall.cli..", "io.rolecall.command..", "io.rolecall.nativeimage")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("picocli..")
                 .check(SOURCE);
     }
 }

@@ -2,7 +2,7 @@ package io.rolecall;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rolecall.support.Json;
+import io.rolecall.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.config.RulesFile;
+import io.rolecall.config.yaml.InvalidFileException;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.node.Ledger;
@@ -16,9 +17,8 @@ import io.rolecall.core.node.Syntax;
 import io.rolecall.core.plan.Plan;
 import io.rolecall.core.plan.Planner;
 import io.rolecall.core.rules.RuleSet;
-import io.rolecall.kube.LedgerCodec;
-import io.rolecall.support.Json;
-import io.rolecall.yaml.InvalidFileException;
+import io.rolecall.json.Json;
+import io.rolecall.kube.node.LedgerCodec;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.Map;
@@ -146,7 +146,7 @@ class JunkTest {
                     Instant.EPOCH);
             assertThat(plan.changes())
                     .allMatch(change -> Syntax.isKey(change.key().name()) && Syntax.isValue(change.value()));
-            assertThat(plan.verdicts()).isNotEmpty();
+            assertThat(plan.ruleResults()).isNotEmpty();
         } catch (InvalidFileException e) {
             assertThat(e.getMessage().lines())
                     .isNotEmpty()

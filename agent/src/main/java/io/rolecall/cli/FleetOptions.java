@@ -1,71 +1,67 @@
 package io.rolecall.cli;
 
-import io.rolecall.cli.output.Printer;
-import io.rolecall.cli.output.ProgressLine;
+import io.rolecall.cluster.ListedNodes;
 import io.rolecall.core.Text;
 import io.rolecall.core.node.Problem;
-import io.rolecall.kube.ApiException;
-import io.rolecall.kube.ApiServer;
-import io.rolecall.preview.Fleet;
-import io.rolecall.support.UsageException;
+import io.rolecall.kube.client.ApiException;
+import io.rolecall.process.UsageException;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
+import picocli.CommandLine.Option;
 
 /** The flags {@code --all} and {@code -l}, with which a command covers many Nodes. */
-final class FleetOptions {
-    private final BooleanSupplier all;
-    private final Supplier<String> selector;
+public final class FleetOptions extends SelectorOption {
+    @Option(names = "--all", description = "Every Node.")
+    boolean all;
+
+    private final Session session;
     private boolean leftOut;
 
-    FleetOptions(Flags flags, String whatAllDoes) {
-        all = flags.toggle("--all", whatAllDoes);
-        selector = flags.selector();
+    public FleetOptions(Session session) {
+        this.session = session;
     }
 
     /** As in kubectl, a selector needs no {@code --all}. */
-    boolean isChosen(CommonOptions common) {
-        boolean chosen = all.getAsBoolean() || !selector().isEmpty();
-        if (chosen && common.nodeFlag().isPresent()) {
+    public boolean isChosen() {
+        boolean chosen = all || !selector.isEmpty();
+        if (chosen && session.nodeFlag().isPresent()) {
             throw new UsageException("give either --node NAME or --all and -l, not both");
         }
         return chosen;
     }
 
     /** For a command that writes, and so assumes nothing. It gives the Node that {@code --node} names, if that is the choice. */
-    Optional<String> requireChoice(CommonOptions common) {
-        if (!isChosen(common) && common.nodeFlag().isEmpty()) {
-            throw new UsageException("give either --node NAME or --all");
+    public Optional<String> requireChoice() {
+        if (!isChosen() && session.nodeFlag().isEmpty()) {
+            throw new UsageException("give either --node NAME or --all, or -l SELECTOR for some of the Nodes");
         }
-        return common.nodeFlag();
+        return session.nodeFlag();
     }
 
-    String describeEmptiness() {
-        return selector().isEmpty() ? "the cluster has no Nodes" : "no Node matches " + Text.quote(selector());
-    }
-
-    String selector() {
-        return selector.get();
+    public String describeEmptiness() {
+        return selector.isEmpty() ? "the cluster has no Nodes" : "no Node matches " + Text.quote(selector);
     }
 
     /** Whether a list has had to leave out a Node that could not be read. The command goes on, and then fails. */
-    boolean leftOutANode() {
+    public boolean leftOutANode() {
         return leftOut;
     }
 
-    void leaveOut(String name, Problem problem, ProgressLine progress, Printer printer) {
-        progress.close();
-        printer.say(name + ": " + problem.message());
+    public void leaveOut(String name, Problem problem) {
+        session.printer().say(name + ": " + problem.message());
         leftOut = true;
     }
 
-    Fleet list(ApiServer cluster, ProgressLine progress, Printer printer) throws ApiException {
-        Fleet fleet = Fleet.list(cluster, selector(), progress);
-        fleet.unreadable().forEach((name, problem) -> leaveOut(name, problem, progress, printer));
-        if (fleet.nodes().isEmpty() && !leftOut) {
-            progress.close();
-            printer.say(describeEmptiness());
+    public ListedNodes list() throws ApiException {
+        ListedNodes listed = ListedNodes.list(session.cluster(), selector, session.printer());
+        listed.unreadable().forEach(this::leaveOut);
+        if (listed.nodes().isEmpty() && !leftOut) {
+            session.printer().say(describeEmptiness());
         }
-        return fleet;
+        return listed;
+    }
+
+    /** The list, if it is of the whole cluster. */
+    public Optional<ListedNodes> ifWhole(ListedNodes listed) {
+        return selector.isEmpty() ? Optional.of(listed) : Optional.empty();
     }
 }

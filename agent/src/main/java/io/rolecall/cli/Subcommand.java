@@ -1,20 +1,37 @@
 package io.rolecall.cli;
 
 import io.rolecall.cli.output.Printer;
-import io.rolecall.support.Environment;
+import java.io.IOException;
 import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
-/** A command. It returns its exit code, and throws {@link UsageException} or {@link IOException} with a message. */
-abstract class Subcommand implements Callable<Integer> {
-    final Terminal terminal;
-    final Environment environment;
-    final Printer printer;
-    final Flags flags;
+/** A command. It returns its exit code, and throws {@link UsageException} or {@link IOException} with a message for the user. */
+@Command(sortOptions = false, footerHeading = "%nExamples:%n")
+public abstract class Subcommand implements Callable<Integer> {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
 
-    Subcommand(Terminal terminal, String name, String description, String... examples) {
-        this.terminal = terminal;
-        environment = terminal.environment();
-        printer = terminal.printer();
-        this.flags = new Flags(this, name, description, examples);
+    @Mixin
+    protected final Session session;
+
+    protected final Printer printer;
+
+    protected Subcommand(Terminal terminal) {
+        session = new Session(terminal);
+        printer = session.printer();
+    }
+
+    protected abstract int run() throws IOException, InterruptedException;
+
+    @Override
+    public final Integer call() throws IOException, InterruptedException {
+        try (session) {
+            return run();
+        }
     }
 }

@@ -3,17 +3,16 @@ package io.rolecall.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rolecall.cli.output.Printer;
-import io.rolecall.support.Environment;
-import io.rolecall.support.StandardStreams;
+import io.rolecall.process.Environment;
+import io.rolecall.process.StandardStreams;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
- * What a command sees of its process. Results go to {@code out} and messages to {@code err}.
+ * What a command sees of its process.
  *
  * @param interactive whether {@code out} is a terminal
  * @param watched whether {@code err} is a terminal, on which progress can be shown
@@ -23,31 +22,24 @@ public record Terminal(
         Environment environment,
         PrintWriter out,
         PrintWriter err,
-        BooleanSupplier interactive,
-        BooleanSupplier watched,
+        boolean interactive,
+        boolean watched,
         Supplier<Optional<BufferedReader>> keyboard) {
-    public Terminal(Environment environment, PrintWriter out, PrintWriter err, BooleanSupplier interactive) {
-        this(environment, out, err, interactive, interactive, Optional::empty);
-    }
 
     public static Terminal system() {
         return new Terminal(
                 Environment.of(System.getenv()),
                 new PrintWriter(System.out, true, UTF_8),
                 new PrintWriter(System.err, true, UTF_8),
-                () -> StandardStreams.isTerminal(StandardStreams.OUTPUT),
-                () -> StandardStreams.isTerminal(StandardStreams.ERROR),
+                StandardStreams.isTerminal(StandardStreams.OUTPUT),
+                StandardStreams.isTerminal(StandardStreams.ERROR),
                 () -> StandardStreams.isTerminal(StandardStreams.INPUT)
                         ? Optional.of(new BufferedReader(new InputStreamReader(System.in, UTF_8)))
                         : Optional.empty());
     }
 
-    public Printer printer() {
+    public Printer newPrinter() {
         boolean dumb = environment.get("TERM").equals(Optional.of("dumb"));
-        return new Printer(
-                out,
-                err,
-                () -> !dumb && environment.get("NO_COLOR").isEmpty() && interactive.getAsBoolean(),
-                () -> !dumb && watched.getAsBoolean());
+        return new Printer(out, err, !dumb && environment.get("NO_COLOR").isEmpty() && interactive, !dumb && watched);
     }
 }

@@ -1,4 +1,4 @@
-/** The commands and their flags. It may use every other package, and only {@code Main} uses it. */
+/** What the commands share: their common flags, the session that opens the cluster and the clouds, and the terminal. */
 @NullMarked
 package io.rolecall.cli;
 

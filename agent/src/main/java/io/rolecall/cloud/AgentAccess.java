@@ -1,7 +1,6 @@
 package io.rolecall.cloud;
 
-import io.rolecall.core.Internal;
-import io.rolecall.core.facts.Lack;
+import io.rolecall.core.facts.MissingCapability;
 import io.rolecall.core.facts.Source;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -11,24 +10,23 @@ import java.util.stream.Stream;
  *
  * @param podSettings the names of the pod's variables and of its service account's annotations, which may give it an identity of its own
  */
-@Internal
 public record AgentAccess(
-        CloudSettings settings, Set<Source> needs, Set<Lack> lacks, boolean hostNetwork, Set<String> podSettings) {
+        CloudSettings settings,
+        Set<Source> needs,
+        Set<MissingCapability> lacks,
+        boolean hostNetwork,
+        Set<String> podSettings) {
     /** How the agent would fare. */
-    @Internal
-    public sealed interface Prospect {}
+    public sealed interface Prediction {}
 
     /** The metadata service has all that it needs. */
-    @Internal
-    public record Metadata() implements Prospect {}
+    public record Metadata() implements Prediction {}
 
     /** It would call the cloud's API, and has an identity. Whether that has the permission is not shown. */
-    @Internal
-    public record Api(String permission) implements Prospect {}
+    public record Api(String permission) implements Prediction {}
 
     /** {@code reason} ends with the remedy. */
-    @Internal
-    public record Blocked(String reason) implements Prospect {}
+    public record Blocked(String reason) implements Prediction {}
 
     public boolean needsTags() {
         return needs.contains(Source.TAGS);

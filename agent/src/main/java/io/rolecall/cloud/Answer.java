@@ -1,6 +1,5 @@
 package io.rolecall.cloud;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Reading;
 import io.rolecall.core.facts.Tags;
@@ -10,7 +9,6 @@ import java.util.Map;
 public record Answer<T>(T value, String origin, Route route) {
 
     /** The warm-pool state on a cloud that has no warm pools. */
-    @Internal
     public static final Answer<Boolean> NOT_WARMING =
             new Answer<>(false, "not read: only AWS has warm pools", Route.API);
 

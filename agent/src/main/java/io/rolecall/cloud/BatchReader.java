@@ -1,6 +1,5 @@
 package io.rolecall.cloud;
 
-import io.rolecall.core.Internal;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -35,12 +34,11 @@ public interface BatchReader {
      *
      * @param refresh how often each machine is meant to be read
      */
-    @Internal
     default Duration restAfter(List<Query> batch, Duration refresh) {
         return Duration.ZERO;
     }
 
-    /** The same, with a failure given as the answer to each query. */
+    /** Answers queries of one scope as {@link #read} does, but gives a failure as the answer to each query. */
     default List<Lookup> tryRead(List<Query> batch) {
         CloudException failure;
         try {

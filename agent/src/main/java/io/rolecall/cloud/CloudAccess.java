@@ -1,7 +1,7 @@
 package io.rolecall.cloud;
 
-import io.rolecall.support.Clocks;
-import io.rolecall.support.Environment;
+import io.rolecall.process.Environment;
+import io.rolecall.time.Clocks;
 
 /** What a reader needs in order to reach its cloud. */
 public record CloudAccess(CloudSettings settings, Environment environment, Transport transport, Clocks clocks) {}

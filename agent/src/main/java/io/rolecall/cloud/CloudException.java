@@ -2,9 +2,8 @@ package io.rolecall.cloud;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rolecall.core.Internal;
-import io.rolecall.support.Backoff;
-import io.rolecall.support.Failures;
+import io.rolecall.net.Failures;
+import io.rolecall.time.Backoff;
 import java.io.IOException;
 import java.time.Duration;
 
@@ -39,12 +38,10 @@ public final class CloudException extends IOException {
         this.retryAfter = retryAfter;
     }
 
-    @Internal
     public static CloudException refused(Route route, String message) {
         return new CloudException(Kind.REFUSED, route, message);
     }
 
-    @Internal
     public static CloudException failed(Route route, String message) {
         return new CloudException(Kind.FAILED, route, message);
     }

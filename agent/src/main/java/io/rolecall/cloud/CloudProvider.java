@@ -1,16 +1,12 @@
 package io.rolecall.cloud;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.facts.Cloud;
-import io.rolecall.support.Environment;
+import io.rolecall.process.Environment;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 
-/**
- * Describes one cloud: how to recognise it, what can be set for it, and how to read it. Every provider is loaded at each
- * start, so it must leave its SDK's classes to its reader.
- */
+/** Describes one cloud: how to recognise it, what can be set for it, and how to read it. */
 public interface CloudProvider {
     /** Its name, and how it treats the names of tags. */
     Cloud cloud();
@@ -23,7 +19,9 @@ public interface CloudProvider {
     boolean matchesDmi(UnaryOperator<String> dmi);
 
     /** Whether a Node's providerID has this cloud's form. */
-    boolean matchesProviderId(String providerId);
+    default boolean matchesProviderId(String providerId) {
+        return providerId.startsWith(cloud().id() + ":");
+    }
 
     /** The fields of the cloud's section in the rules file. */
     List<CloudOption> options();
@@ -48,18 +46,13 @@ public interface CloudProvider {
     }
 
     /**
-     * A reader of any machine's facts, with the caller's usual credentials; empty if the cloud has none.
+     * A reader of any machine's facts, with the caller's usual credentials.
      *
      * @param onThisCloud whether there is evidence that this process runs on one of the cloud's machines. Without it, the
      *     metadata service may not be asked for credentials.
      */
-    default Optional<BatchReader> openBatchReader(CloudAccess access, boolean onThisCloud) {
-        return Optional.empty();
-    }
+    BatchReader openBatchReader(CloudAccess access, boolean onThisCloud);
 
-    /** Whether an agent could read what its rules need on a machine; empty if this cloud cannot tell. */
-    @Internal
-    default Optional<AgentAccess.Prospect> prospect(AgentAccess access) {
-        return Optional.empty();
-    }
+    /** Whether an agent could read what its rules need on a machine, and from where. */
+    AgentAccess.Prediction predict(AgentAccess access);
 }

@@ -1,5 +1,6 @@
 package io.rolecall.cloud;
 
+import io.rolecall.cloud.local.Collector;
 import io.rolecall.core.facts.Machine;
 import io.rolecall.core.facts.Reading;
 import io.rolecall.core.facts.Source;
@@ -9,7 +10,7 @@ import java.util.Set;
 
 /**
  * One cloud's answers about this machine, a method for each {@link Source}. A method tries once and does not wait:
- * the {@link Collector} decides when to call again. It calls from one thread, and the others only once {@link #machine}
+ * the {@link Collector} decides when to call again. It calls from one thread, and calls the other methods only once {@link #machine}
  * has succeeded.
  */
 public interface CloudReader {

@@ -32,11 +32,6 @@ public record CloudSettings(
         public static final CloudOption.Flag GROUP_TAGS = new CloudOption.Flag("groupTags");
         private static final String TAGS = "tags";
 
-        /** These two are here, and not in their providers, since the settings have accessors for them. */
-        public static final CloudOption.Choice AWS_SOURCE = sourceOption(TagSource.AUTO, TagSource.IMDS, TagSource.API);
-
-        public static final CloudOption.Choice AZURE_SOURCE = sourceOption(TagSource.IMDS, TagSource.API);
-
         /** The option {@code tags}. The first source is the default. */
         public static CloudOption.Choice sourceOption(TagSource... sources) {
             return new CloudOption.Choice(
@@ -51,13 +46,9 @@ public record CloudSettings(
         options = Map.copyOf(options);
     }
 
-    public CloudSettings(
-            Optional<Cloud> cloud, Tagging aws, Tagging azure, Duration metadataRefresh, Duration apiRefresh) {
-        this(
-                cloud,
-                DEFAULT.with(Cloud.AWS, Tagging.AWS_SOURCE, aws).with(Cloud.AZURE, Tagging.AZURE_SOURCE, azure).options,
-                metadataRefresh,
-                apiRefresh);
+    /** How often an agent reads a source that comes by this route. */
+    public Duration refresh(Route route) {
+        return route == Route.API ? apiRefresh : metadataRefresh;
     }
 
     public String get(Cloud owner, CloudOption option) {
@@ -74,23 +65,8 @@ public record CloudSettings(
         return new CloudSettings(cloud, changed, metadataRefresh, apiRefresh);
     }
 
-    private CloudSettings with(Cloud owner, CloudOption.Choice source, Tagging tagging) {
-        return with(owner, source, Text.lowerAscii(tagging.source().name()))
-                .with(owner, Tagging.GROUP_TAGS, String.valueOf(tagging.groupTags()));
-    }
-
     public Tagging tagging(Cloud owner, CloudOption.Choice source) {
         return new Tagging(
                 TagSource.valueOf(get(owner, source).toUpperCase(Locale.ROOT)), isOn(owner, Tagging.GROUP_TAGS));
-    }
-
-    /** Short for {@link #tagging}. A new cloud needs no such method, since its provider has its options. */
-    public Tagging aws() {
-        return tagging(Cloud.AWS, Tagging.AWS_SOURCE);
-    }
-
-    /** Short for {@link #tagging}. */
-    public Tagging azure() {
-        return tagging(Cloud.AZURE, Tagging.AZURE_SOURCE);
     }
 }

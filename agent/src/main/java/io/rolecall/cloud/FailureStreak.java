@@ -1,5 +1,7 @@
 package io.rolecall.cloud;
 
+import io.rolecall.core.node.Problem;
+import io.rolecall.core.node.Subject;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -9,7 +11,7 @@ import java.util.Set;
  * The failures of one source since it last answered, and which of them to report. The reported reason is stored on the
  * Node, so every change of it is a write. An outage that words each failure differently must not cause one each time.
  */
-final class FailureStreak {
+public final class FailureStreak {
     /** A different kind of trouble replaces the reported one once it has come this many times in a row. */
     private static final int LASTING = 5;
 
@@ -28,12 +30,12 @@ final class FailureStreak {
     private int repeats;
     private int count;
 
-    FailureStreak(CloudException first, Instant since) {
+    public FailureStreak(CloudException first, Instant since) {
         this.since = since;
         this.reported = first;
     }
 
-    void add(CloudException failure) {
+    public void add(CloudException failure) {
         String trouble = trouble(failure);
         count++;
         repeats = trouble.equals(lastTrouble) ? repeats + 1 : 1;
@@ -56,16 +58,21 @@ final class FailureStreak {
         };
     }
 
-    CloudException reported() {
+    public CloudException reported() {
         return reported;
     }
 
     /** Whether it is a problem that the last good answer is still in use. A short outage is not, or every node would write. */
-    boolean isWorthReporting(Instant now) {
+    public boolean isWorthReporting(Instant now) {
         return reported.kind() == CloudException.Kind.REFUSED || since.isBefore(now.minus(STALE));
     }
 
-    int count() {
+    /** The problem that an earlier answer, which {@code answer} names, is still in use. */
+    public Problem asStaleAnswer(String answer) {
+        return new Problem(Subject.Part.CLOUD, answer + " is in use, since " + reported.reason());
+    }
+
+    public int count() {
         return count;
     }
 }

@@ -1,7 +1,7 @@
 package io.rolecall.cloud;
 
 import io.rolecall.core.facts.Instance;
-import io.rolecall.core.facts.Lack;
+import io.rolecall.core.facts.MissingCapability;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.plan.Binding;
 import io.rolecall.core.plan.Verifier;
@@ -41,7 +41,8 @@ public sealed interface Lookup {
     default Optional<String> assumption() {
         boolean isRefused = this instanceof Found found
                 && found.candidates().stream()
-                        .anyMatch(instance -> instance.lacks().orElse(Set.of()).contains(Lack.WARM_POOL_PERMISSION));
+                        .anyMatch(instance ->
+                                instance.lacks().orElse(Set.of()).contains(MissingCapability.WARM_POOL_PERMISSION));
         return isRefused
                 ? Optional.of(
                         "without autoscaling:DescribeAutoScalingInstances, a machine that waits in a warm pool is taken to be in service, and loses its gate; grant that or, if you use no warm pools, set aws.warmPools to false")
@@ -52,9 +53,9 @@ public sealed interface Lookup {
     default List<Instance> instances(Query query) {
         return switch (this) {
             case Found found -> found.candidates();
-            case Missing missing -> List.of(new Instance(query.unknown(missing.reason()), Set.of()));
+            case Missing missing -> List.of(Instance.of(query.unknown(missing.reason())));
             case Failed failed ->
-                List.of(new Instance(query.unknown(failed.cause().reason()), Set.of()));
+                List.of(Instance.of(query.unknown(failed.cause().reason())));
         };
     }
 

@@ -61,7 +61,7 @@ public record Query(
                 !verifier.verify().pinsAccount());
     }
 
-    /** The same query, with all that would be asked if the Node had just joined. */
+    /** A copy of this query that asks everything that would be asked if the Node had just joined. */
     public Query asIfGated() {
         return new Query(nodeName, providerId, created, cloud, true, needs, tags, ownAccountOnly);
     }

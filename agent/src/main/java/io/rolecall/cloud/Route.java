@@ -23,11 +23,11 @@ public enum Route {
         return Duration.ofSeconds(limitSeconds);
     }
 
-    int maxBodyBytes() {
+    public int maxBodyBytes() {
         return (this == BATCH ? 16 : 1) * 1024 * 1024;
     }
 
-    boolean mayUseProxy() {
+    public boolean mayUseProxy() {
         return this == API || this == BATCH;
     }
 }

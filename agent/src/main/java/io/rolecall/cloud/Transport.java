@@ -1,7 +1,8 @@
 package io.rolecall.cloud;
 
-import io.rolecall.core.Internal;
-import io.rolecall.support.Json;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rolecall.json.Json;
 import java.net.URI;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -27,16 +28,20 @@ public interface Transport {
     }
 
     /** A whole answer. Header names are in lower case. */
-    record Response(int status, Map<String, String> headers, String body) {
-
+    @SuppressWarnings(
+            "ArrayRecordComponent") // A list of machines takes megabytes, so it is neither copied nor compared.
+    record Response(int status, Map<String, String> headers, byte[] bytes) {
         public @Nullable String header(String name) {
             return headers.get(name);
         }
 
+        public String text() {
+            return new String(bytes, UTF_8);
+        }
+
         /** The body as a JSON object, which is empty if the body is anything else. */
-        @Internal
         public JsonNode json() {
-            return Json.parseObject(body).orElseGet(Json::object);
+            return Json.parseObject(text()).orElseGet(Json::object);
         }
     }
 }

@@ -1,5 +1,8 @@
 package io.rolecall.config;
 
+import io.rolecall.config.yaml.Diagnostics;
+import io.rolecall.config.yaml.Position;
+import io.rolecall.config.yaml.Yaml;
 import io.rolecall.core.Spelling;
 import io.rolecall.core.Text;
 import io.rolecall.core.node.Effect;
@@ -10,11 +13,10 @@ import io.rolecall.core.node.Syntax;
 import io.rolecall.core.rules.Action;
 import io.rolecall.core.rules.Glob;
 import io.rolecall.core.rules.KeyPattern;
+import io.rolecall.core.rules.Regex;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.Template;
-import io.rolecall.yaml.Diagnostics;
-import io.rolecall.yaml.Position;
-import io.rolecall.yaml.Yaml;
+import io.rolecall.core.rules.TextPattern;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -69,7 +71,7 @@ final class ActionReader {
         return List.copyOf(prunes);
     }
 
-    private void removeLabel(Glob entry, Position at) {
+    private void removeLabel(TextPattern entry, Position at) {
         if (isPattern(entry)) {
             prune(new KeyPattern(KeyKind.LABEL, entry, Optional.empty()), at);
         } else {
@@ -78,10 +80,9 @@ final class ActionReader {
     }
 
     /** An entry with no effect stands for each effect that is permitted. */
-    private void removeTaint(Glob entry, Position at) {
-        Optional<TaintText> parts =
-                TaintText.split(entry.pattern()).filter(_ -> entry.regex().isEmpty());
-        if (entry.regex().isEmpty() && TemplateParser.indexOutsidePlaceholders(entry.pattern(), '=') >= 0) {
+    private void removeTaint(TextPattern entry, Position at) {
+        Optional<TaintText> parts = entry instanceof Glob ? TaintText.split(entry.pattern()) : Optional.empty();
+        if (entry instanceof Glob && TemplateParser.indexOutsidePlaceholders(entry.pattern(), '=') >= 0) {
             error(
                     at,
                     Text.quote(entry.pattern())
@@ -98,7 +99,8 @@ final class ActionReader {
         if (effects.isEmpty()) {
             error(at, "no taint can be removed, since permit.effects is empty; list the effects there");
         }
-        Glob name = parts.map(taint -> new Glob(taint.key())).orElse(entry);
+        TextPattern name =
+                parts.<TextPattern>map(taint -> new Glob(taint.key())).orElse(entry);
         if (isPattern(name)) {
             prune(new KeyPattern(KeyKind.TAINT, name, given), at);
         } else if (name.pattern().equals(settings.gate().taint())) {
@@ -113,16 +115,16 @@ final class ActionReader {
     }
 
     /** What a placeholder stands for is never a pattern, so an entry that has one names a single key. */
-    private static boolean isPattern(Glob entry) {
-        return entry.regex().isPresent()
+    private static boolean isPattern(TextPattern entry) {
+        return entry instanceof Regex
                 || (!entry.isLiteral()
                         && !entry.pattern().contains("$(")
                         && !entry.pattern().contains("${"));
     }
 
     private void prune(KeyPattern pattern, Position at) {
-        Glob glob = pattern.name();
-        if (glob.regex().isEmpty() && !glob.pattern().matches("[\\w./*?-]+")) {
+        TextPattern glob = pattern.name();
+        if (glob instanceof Glob && !glob.pattern().matches("[\\w./*?-]+")) {
             error(at, Text.quote(glob.pattern()) + " can match no key, since a key has " + Syntax.KEY_RULE);
         }
         prunes.add(pattern);
@@ -205,7 +207,9 @@ final class ActionReader {
             if (Syntax.isKey(key.name())) {
                 checkPermitted(key, at);
             } else {
-                error(at, Text.quote(key.name()) + " is not a valid " + key.kind() + " key: " + Syntax.KEY_RULE);
+                error(
+                        at,
+                        Text.quote(key.name()) + " is not a valid " + key.kind().word() + " key: " + Syntax.KEY_RULE);
             }
         });
         return template;

@@ -1,5 +1,8 @@
 package io.rolecall.config;
 
+import io.rolecall.config.yaml.Diagnostics;
+import io.rolecall.config.yaml.Yaml;
+import io.rolecall.config.yaml.YamlFile;
 import io.rolecall.core.Text;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
@@ -9,9 +12,6 @@ import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Syntax;
-import io.rolecall.yaml.Diagnostics;
-import io.rolecall.yaml.Yaml;
-import io.rolecall.yaml.YamlFile;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -111,7 +111,7 @@ final class CasesReader {
                         "use lower-case letters, digits, \"-\" and \".\"",
                         text -> Optional.of(text).filter(Syntax::isSubdomain))
                 .orElse("new-node");
-        return new NodeState(name, "", Instant.EPOCH, values, Ledger.EMPTY);
+        return NodeState.of(name, "", Instant.EPOCH, values, Ledger.EMPTY);
     }
 
     private Map<Key, String> taints(Section section) {
@@ -121,7 +121,7 @@ final class CasesReader {
             Optional<TaintText> parts = TaintText.split(text);
             String value = parts.map(TaintText::value).orElse("");
             parts.flatMap(taint -> Key.parse(taint.key() + ":" + taint.effect()))
-                    .filter(key -> key.asTaint().isPresent() && Syntax.isValue(value))
+                    .filter(key -> key instanceof Key.Taint && Syntax.isValue(value))
                     .ifPresentOrElse(
                             key -> taints.put(key, value),
                             () -> diagnostics.error(

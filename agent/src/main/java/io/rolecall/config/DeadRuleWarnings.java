@@ -1,6 +1,7 @@
 package io.rolecall.config;
 
 import io.rolecall.cloud.CloudSettings;
+import io.rolecall.config.yaml.Diagnostics;
 import io.rolecall.core.Spelling;
 import io.rolecall.core.Text;
 import io.rolecall.core.facts.Cloud;
@@ -13,12 +14,13 @@ import io.rolecall.core.rules.Filter;
 import io.rolecall.core.rules.Glob;
 import io.rolecall.core.rules.KeyPattern;
 import io.rolecall.core.rules.Permit;
+import io.rolecall.core.rules.Regex;
 import io.rolecall.core.rules.Rule;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.TagImport;
 import io.rolecall.core.rules.Template;
+import io.rolecall.core.rules.TextPattern;
 import io.rolecall.core.rules.Variable;
-import io.rolecall.yaml.Diagnostics;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -57,7 +59,7 @@ record DeadRuleWarnings(RuleSet rules, CloudSettings cloud, RuleReader places, D
     /** {@code grantable} is the roles that earlier rules can grant; empty if they could be any. */
     private void conditions(Rule rule, String field, List<Condition> conditions, Optional<Set<String>> grantable) {
         for (Condition condition : conditions) {
-            for (Glob glob : condition.globs()) {
+            for (TextPattern glob : condition.globs()) {
                 switch (condition) {
                     case Condition.Matches matches ->
                         possibleValues(matches.variable())
@@ -66,19 +68,19 @@ record DeadRuleWarnings(RuleSet rules, CloudSettings cloud, RuleReader places, D
                                         rule,
                                         field,
                                         "compares " + matches.variable().describe() + " with "
-                                                + Glob.describe(List.of(glob)) + ", which it never is; "
+                                                + TextPattern.describe(List.of(glob)) + ", which it never is; "
                                                 + Spelling.suggest(glob.pattern(), values)));
                     case Condition.HasRole _ ->
                         grantable
                                 .filter(roles -> !roles.contains(glob.pattern())
                                         && roles.stream()
-                                                .noneMatch(role -> Glob.firstMatch(List.of(glob), role, true)
+                                                .noneMatch(role -> TextPattern.firstMatch(List.of(glob), role, true)
                                                         .isPresent()))
                                 .ifPresent(
                                         roles -> warn(
                                                 rule,
                                                 field,
-                                                "looks for the role " + Glob.describe(List.of(glob))
+                                                "looks for the role " + TextPattern.describe(List.of(glob))
                                                         + ", which no earlier rule can grant; "
                                                         + Spelling.closest(glob.pattern(), roles)
                                                                 .map(meant -> "did you mean \"" + meant + "\"?")
@@ -93,7 +95,9 @@ record DeadRuleWarnings(RuleSet rules, CloudSettings cloud, RuleReader places, D
         if (variable.equals(new Variable(Variable.Scope.METADATA, "cloud"))) {
             return Optional.of(cloud.cloud().map(only -> List.of(only.id())).orElseGet(Cloud::ids));
         }
-        return Optional.of(LIFECYCLES).filter(_ -> variable.equals(new Variable(Variable.Scope.METADATA, "lifecycle")));
+        return variable.equals(new Variable(Variable.Scope.METADATA, "lifecycle"))
+                ? Optional.of(LIFECYCLES)
+                : Optional.empty();
     }
 
     /** A key that is written out in full is checked as an error, so this is for those with a placeholder. */
@@ -102,9 +106,9 @@ record DeadRuleWarnings(RuleSet rules, CloudSettings cloud, RuleReader places, D
             return;
         }
         boolean roles = action instanceof Action.GrantRoles;
-        KeyKind kind = action.keys("any").getFirst().type();
+        KeyKind kind = action.keys("any").getFirst().kind();
         String start = roles ? Roles.PREFIX : action.nameTemplate().start();
-        if (kind.takesAnnotationSpace() && start.startsWith(Key.Annotation.RESERVED_PREFIX)) {
+        if (kind == KeyKind.ANNOTATION && start.startsWith(Key.Annotation.RESERVED_PREFIX)) {
             warn(rule, kind.plural(), "names annotations under a prefix that Rolecall keeps for itself; use another");
         } else if (rules.permit().listFor(kind).stream()
                 .noneMatch(glob -> glob.mightMatchKeyAfter(start) || (!roles && glob.matches(start)))) {
@@ -121,7 +125,7 @@ record DeadRuleWarnings(RuleSet rules, CloudSettings cloud, RuleReader places, D
     private void pruneOutsidePermit(Rule rule, KeyPattern pattern) {
         String text = pattern.name().pattern();
         String start = text.replaceFirst("[*?].*", "");
-        if (pattern.name().regex().isEmpty()
+        if (pattern.name() instanceof Glob
                 && rules.permit().listFor(pattern.kind()).stream()
                         .noneMatch(glob -> glob.mightMatchKeyAfter(start) || glob.matches(start))) {
             warn(
@@ -142,8 +146,8 @@ record DeadRuleWarnings(RuleSet rules, CloudSettings cloud, RuleReader places, D
         // Behind a plain prefix a key is spelt as it is, so it has no slash where a tag's name can have none.
         boolean noSlash = convention instanceof TagImport.Prefixes
                 && cloud.cloud().filter(only -> !only.tagNames().mayHaveSlash()).isPresent();
-        Predicate<Glob> usable =
-                glob -> !noSlash || glob.regex().isPresent() || !glob.pattern().contains("/");
+        Predicate<TextPattern> usable =
+                glob -> !noSlash || glob instanceof Regex || !glob.pattern().contains("/");
         if (!(labels && permit.labels().stream().anyMatch(usable))
                 && !(taints
                         && permit.taints().stream().anyMatch(usable)
@@ -175,7 +179,8 @@ record DeadRuleWarnings(RuleSet rules, CloudSettings cloud, RuleReader places, D
                             .ifPresent(winner -> warn(
                                     rule,
                                     "",
-                                    "never has its way with " + key.kind() + " " + key.id() + ", since the later rule "
+                                    "never has its way with " + key.kind().word() + " " + key.id()
+                                            + ", since the later rule "
                                             + Text.quote(winner.rule().name())
                                             + " always overrules it; swap the two, or give the later one a condition"));
                 }
@@ -200,7 +205,7 @@ record DeadRuleWarnings(RuleSet rules, CloudSettings cloud, RuleReader places, D
                                 ? action.keys("any")
                                 : action.literalKeys())
                         .stream())
-                .filter(key -> !laterPruners.isEmpty() && rules.isForRulesToGive(key, ""))
+                .filter(key -> !laterPruners.isEmpty() && rules.isExpectedFromRules(key, ""))
                 .toList();
         laterPruners.stream()
                 .filter(later -> firesWhenever(later, rule)

@@ -1,11 +1,11 @@
 package io.rolecall.config;
 
+import io.rolecall.config.yaml.Diagnostics;
+import io.rolecall.config.yaml.Position;
+import io.rolecall.config.yaml.Yaml;
 import io.rolecall.core.Spelling;
 import io.rolecall.core.Text;
 import io.rolecall.core.rules.Filter;
-import io.rolecall.yaml.Diagnostics;
-import io.rolecall.yaml.Position;
-import io.rolecall.yaml.Yaml;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;

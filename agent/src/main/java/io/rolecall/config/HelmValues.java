@@ -3,16 +3,15 @@ package io.rolecall.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 
-import io.rolecall.yaml.Diagnostics;
-import io.rolecall.yaml.Position;
-import io.rolecall.yaml.Yaml;
-import io.rolecall.yaml.YamlFile;
+import io.rolecall.config.yaml.Diagnostics;
+import io.rolecall.config.yaml.Position;
+import io.rolecall.config.yaml.Yaml;
+import io.rolecall.config.yaml.Yaml11;
+import io.rolecall.config.yaml.YamlFile;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -21,11 +20,6 @@ import java.util.TreeMap;
  * the chart's default, after Helm has read it as YAML 1.1 and written it out again, which respells some unquoted values.
  */
 final class HelmValues {
-    private static final Set<String> TRUE =
-            Set.of("y", "Y", "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON");
-    private static final Set<String> FALSE =
-            Set.of("n", "N", "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF");
-    private static final Set<String> NULL = Set.of("Null", "NULL");
 
     /** The fields that mean the same in any spelling of true or false, so that Helm's respelling of them is no surprise. */
     private static final Set<String> FLAGS = Set.of("required", "groupTags", "warmPools", "names", "safety");
@@ -88,7 +82,9 @@ final class HelmValues {
         for (Yaml.Field field : values.section("config", "config").fields()) {
             Yaml value = respelt(field.value(), field.name());
             // To Helm, null takes away the chart's default.
-            config.compute(field.name(), (name, _) -> value.isNull() ? null : new Yaml.Field(field.at(), name, value));
+            config.compute(
+                    field.name(),
+                    (name, _) -> value.isNull() ? null : new Yaml.Field(field.at(), name, value, field.quoted()));
         }
         if (values.find("config").filter(Yaml::isNull).isPresent()) {
             config.clear();
@@ -123,7 +119,7 @@ final class HelmValues {
                 Map<String, Yaml.Field> fields = new TreeMap<>();
                 for (Yaml.Field each : mapping.fields().values()) {
                     String name = each.quoted() ? each.name() : respelt(each.name(), each.at(), false);
-                    fields.put(name, new Yaml.Field(each.at(), name, respelt(each.value(), name)));
+                    fields.put(name, new Yaml.Field(each.at(), name, respelt(each.value(), name), each.quoted()));
                 }
                 yield new Yaml.Mapping(mapping.at(), fields);
             }
@@ -131,11 +127,10 @@ final class HelmValues {
     }
 
     private String respelt(String text, Position at, boolean isFlag) {
-        String written = TRUE.contains(text)
-                ? "true"
-                : FALSE.contains(text)
-                        ? "false"
-                        : NULL.contains(text) ? "null" : number(text, at).orElse(text);
+        String written = Yaml11.asBoolean(text)
+                .map(String::valueOf)
+                .or(() -> Yaml11.asNumber(text).map(number -> spell(number, text, at)))
+                .orElse(Yaml11.isNull(text) && text.equalsIgnoreCase("null") ? "null" : text);
         if (!written.equals(text) && !isFlag) {
             diagnostics.warning(
                     at, "Helm reads " + text + " as " + written + "; put it in quotes if you mean the text");
@@ -143,18 +138,8 @@ final class HelmValues {
         return written;
     }
 
-    /** How Helm writes the text, if it takes it for a number. */
-    private Optional<String> number(String text, Position at) {
-        String digits = text.startsWith("_") || text.length() > 100 ? "" : text.replace("_", "");
-        BigDecimal number;
-        if (digits.matches("[-+]?0([xX][0-9a-fA-F]+|[oO]?[0-7]+|[bB][01]+)")) {
-            int radix = digits.matches("[-+]?0[xX].*") ? 16 : digits.matches("[-+]?0[bB].*") ? 2 : 8;
-            number = new BigDecimal(new BigInteger(digits.replaceFirst("0[xXoObB]?", ""), radix));
-        } else if (digits.matches("[-+]?(\\.[0-9]+|[0-9]+(\\.[0-9]*)?)([eE][-+]?[0-9]{1,2})?")) {
-            number = new BigDecimal(digits).stripTrailingZeros();
-        } else {
-            return Optional.empty();
-        }
+    /** How Helm writes a number that was typed as this text. */
+    private String spell(BigDecimal number, String text, Position at) {
         double size = number.abs().doubleValue();
         boolean plain = number.scale() <= 0
                 ? number.abs().compareTo(LARGEST_PLAIN_NUMBER) < 0
@@ -162,6 +147,6 @@ final class HelmValues {
         if (!plain) {
             diagnostics.error(at, "Helm would rewrite the number " + text + " in another form; put it in quotes");
         }
-        return Optional.of(plain ? number.toPlainString() : text);
+        return plain ? number.toPlainString() : text;
     }
 }

@@ -1,14 +1,14 @@
 package io.rolecall.config;
 
 import io.rolecall.cloud.CloudSettings;
+import io.rolecall.config.yaml.Diagnostics;
+import io.rolecall.config.yaml.Position;
 import io.rolecall.core.Text;
 import io.rolecall.core.rules.Action;
 import io.rolecall.core.rules.Rule;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.Variable;
 import io.rolecall.core.rules.Verify;
-import io.rolecall.yaml.Diagnostics;
-import io.rolecall.yaml.Position;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;

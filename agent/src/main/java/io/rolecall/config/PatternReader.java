@@ -1,9 +1,10 @@
 package io.rolecall.config;
 
+import io.rolecall.config.yaml.Diagnostics;
+import io.rolecall.config.yaml.Yaml;
 import io.rolecall.core.Text;
 import io.rolecall.core.rules.Glob;
-import io.rolecall.yaml.Diagnostics;
-import io.rolecall.yaml.Yaml;
+import io.rolecall.core.rules.TextPattern;
 import java.util.List;
 import java.util.Optional;
 
@@ -24,7 +25,7 @@ final class PatternReader {
     }
 
     /** The patterns that a value is compared with. There must be one at least, and none may look like a placeholder. */
-    List<Glob> condition(Section section, String field) {
+    List<TextPattern> condition(Section section, String field) {
         if (section.items(field).isEmpty()) {
             section.invalid(field, "give at least one glob: \"*\" for any value, or \"\" for an empty one");
         }
@@ -40,20 +41,20 @@ final class PatternReader {
         return list(section, field);
     }
 
-    List<Glob> list(Section section, String field) {
+    List<TextPattern> list(Section section, String field) {
         return section.items(field).stream()
                 .flatMap(item -> one(section, item, field).stream())
                 .toList();
     }
 
     /** One item of the field's list. It is empty if the item is wrong, which has then been reported. */
-    Optional<Glob> one(Section section, Yaml item, String field) {
+    Optional<TextPattern> one(Section section, Yaml item, String field) {
         return item instanceof Yaml.Mapping
                 ? regex(item, field)
                 : section.scalar(item, field).map(glob -> new Glob(glob.text()));
     }
 
-    private Optional<Glob> regex(Yaml item, String field) {
+    private Optional<TextPattern> regex(Yaml item, String field) {
         Section entry = new Section(item, "the pattern for " + Text.bare(field), diagnostics).allowing(FIELDS);
         if (entry.fields().isEmpty() || entry.find("regex").filter(Yaml::isNull).isPresent()) {
             entry.invalid("regex", "write the pattern as {regex: \"...\"}, or give a glob");
@@ -61,7 +62,7 @@ final class PatternReader {
         return entry.text("regex").flatMap(this::compile);
     }
 
-    private Optional<Glob> compile(Yaml.Scalar source) {
+    private Optional<TextPattern> compile(Yaml.Scalar source) {
         String text = source.text();
         double size = text.length() > MAX_REGEX_SIZE ? text.length() : Math.max(text.length(), RegexSize.of(text));
         if (size > MAX_REGEX_SIZE) {
@@ -87,11 +88,10 @@ final class PatternReader {
             return Optional.empty();
         }
         return Re2Regex.compile(
-                        text,
-                        cause -> diagnostics.error(
-                                source.at(),
-                                "the regex " + Text.quote(text) + " is not valid: " + cause
-                                        + "; use RE2's syntax, which has no look-around or back-references"))
-                .map(regex -> new Glob(text, Optional.of(regex)));
+                text,
+                cause -> diagnostics.error(
+                        source.at(),
+                        "the regex " + Text.quote(text) + " is not valid: " + cause
+                                + "; use RE2's syntax, which has no look-around or back-references"));
     }
 }

@@ -5,6 +5,7 @@ import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
 import io.rolecall.core.Text;
 import io.rolecall.core.rules.Regex;
+import io.rolecall.core.rules.TextPattern;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -12,7 +13,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A regex on RE2/J, which takes linear time whatever the text. Only a file that has a regex loads this class. */
+/** A regex on RE2/J, which takes linear time whatever the text.  */
 final class Re2Regex implements Regex {
     private final Pattern exact;
     private volatile @Nullable Pattern anyCase;
@@ -22,7 +23,7 @@ final class Re2Regex implements Regex {
     }
 
     /** Empty if the source is not valid, in which case {@code errors} is told why. */
-    static Optional<Regex> compile(String source, Consumer<String> errors) {
+    static Optional<TextPattern> compile(String source, Consumer<String> errors) {
         try {
             return Optional.of(new Re2Regex(Pattern.compile(source)));
         } catch (PatternSyntaxException e) {
@@ -40,6 +41,11 @@ final class Re2Regex implements Regex {
         Map<String, String> captures = new HashMap<>();
         groupNames().forEach(name -> captures.compute(name, (_, _) -> matcher.group(name)));
         return Optional.of(captures);
+    }
+
+    @Override
+    public String pattern() {
+        return exact.pattern();
     }
 
     private Pattern anyCase() {

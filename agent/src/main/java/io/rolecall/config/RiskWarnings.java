@@ -1,18 +1,19 @@
 package io.rolecall.config;
 
 import io.rolecall.cloud.CloudSettings;
-import io.rolecall.cloud.detect.CloudProviders;
+import io.rolecall.cloud.providers.CloudProviders;
+import io.rolecall.config.yaml.Diagnostics;
+import io.rolecall.config.yaml.Position;
 import io.rolecall.core.Text;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.node.Effect;
 import io.rolecall.core.node.KeyKind;
-import io.rolecall.core.rules.Glob;
 import io.rolecall.core.rules.Permit;
+import io.rolecall.core.rules.Regex;
 import io.rolecall.core.rules.Rule;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.TagImport;
-import io.rolecall.yaml.Diagnostics;
-import io.rolecall.yaml.Position;
+import io.rolecall.core.rules.TextPattern;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -44,8 +45,8 @@ record RiskWarnings(
     }
 
     private void permit(Section section, Permit permit) {
-        for (Glob glob : permit.controlPlaneNodes()) {
-            if (glob.regex().isPresent()
+        for (TextPattern glob : permit.controlPlaneNodes()) {
+            if (glob instanceof Regex
                     ? glob.matches("any-node-0.example")
                     : glob.pattern().matches("[*?]*\\*[*?]*")) {
                 diagnostics.warning(

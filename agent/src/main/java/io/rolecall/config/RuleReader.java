@@ -1,18 +1,20 @@
 package io.rolecall.config;
 
+import io.rolecall.config.yaml.Diagnostics;
+import io.rolecall.config.yaml.Position;
+import io.rolecall.config.yaml.Yaml;
 import io.rolecall.core.Text;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.rules.Action;
 import io.rolecall.core.rules.Condition;
 import io.rolecall.core.rules.Glob;
+import io.rolecall.core.rules.Regex;
 import io.rolecall.core.rules.Rule;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.TagImport;
+import io.rolecall.core.rules.TextPattern;
 import io.rolecall.core.rules.Variable;
-import io.rolecall.yaml.Diagnostics;
-import io.rolecall.yaml.Position;
-import io.rolecall.yaml.Yaml;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -99,7 +101,7 @@ final class RuleReader {
         }
         section.fields().forEach(field -> fieldPlaces.put(List.of(name, field.name()), field.at()));
         List<Condition> when = conditions(section, "when", title, CONDITIONS);
-        List<Glob> forEachTag = forEachTag(section, title);
+        List<TextPattern> forEachTag = forEachTag(section, title);
         TemplateParser templates = new TemplateParser(
                 filters,
                 groupNames(when, forEachTag, section, title),
@@ -130,7 +132,7 @@ final class RuleReader {
                 reader.prunes());
     }
 
-    private List<Glob> forEachTag(Section rule, String title) {
+    private List<TextPattern> forEachTag(Section rule, String title) {
         if (rule.find("forEach").isEmpty()) {
             return List.of();
         }
@@ -139,10 +141,10 @@ final class RuleReader {
     }
 
     /** The names that the rule's regexes capture. The patterns of one list are alternatives, so they may share a name. */
-    private Set<String> groupNames(List<Condition> when, List<Glob> forEachTag, Section rule, String title) {
-        Set<String> names = new TreeSet<>(Glob.groupNames(forEachTag));
+    private Set<String> groupNames(List<Condition> when, List<TextPattern> forEachTag, Section rule, String title) {
+        Set<String> names = new TreeSet<>(TextPattern.groupNames(forEachTag));
         for (Condition condition : when) {
-            for (String name : Glob.groupNames(condition.globs())) {
+            for (String name : TextPattern.groupNames(condition.globs())) {
                 if (!names.add(name)) {
                     diagnostics.error(
                             rule.at("when"),
@@ -177,13 +179,13 @@ final class RuleReader {
         }
         if (section.find("roles").isPresent()) {
             conditions.add(new Condition.HasRole(patterns.condition(section, "roles").stream()
-                    .map(glob -> glob.regex().isPresent() ? glob : new Glob(Text.lowerAscii(glob.pattern())))
+                    .map(glob -> glob instanceof Regex ? glob : new Glob(Text.lowerAscii(glob.pattern())))
                     .toList()));
         }
         for (String scope : List.of("nodeLabels", "metadata", "tags")) {
             Section entries = section.section(scope, field + "." + scope + " of " + title);
             for (Yaml.Field entry : entries.fields()) {
-                List<Glob> globs = patterns.condition(entries, entry.name());
+                List<TextPattern> globs = patterns.condition(entries, entry.name());
                 new TemplateParser(filters, Set.of(), false, diagnostics)
                         .variable(scope, entry.name(), entry.at())
                         .ifPresent(variable -> conditions.add(new Condition.Matches(variable, globs)));
@@ -232,7 +234,7 @@ final class RuleReader {
 
     private @Nullable Rule firstToPrune(Key label, List<Rule> rules) {
         return rules.stream()
-                .filter(rule -> settings.isForRulesToGive(label, "")
+                .filter(rule -> settings.isExpectedFromRules(label, "")
                         && rule.prunes().stream().anyMatch(pattern -> pattern.matches(label)))
                 .findFirst()
                 .orElse(null);

@@ -3,11 +3,10 @@ package io.rolecall.config;
 import static java.util.Objects.requireNonNull;
 
 import io.rolecall.cloud.CloudSettings;
+import io.rolecall.config.yaml.YamlFile;
 import io.rolecall.core.plan.TagsRead;
 import io.rolecall.core.plan.Verifier;
 import io.rolecall.core.rules.RuleSet;
-import io.rolecall.core.rules.Verify;
-import io.rolecall.yaml.YamlFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -22,15 +21,8 @@ import java.util.Optional;
  *     file shows that it is meant for one.
  */
 public record RulesFile(RuleSet rules, CloudSettings cloud, List<String> warnings, ControllerSettings controller) {
-    public RulesFile(RuleSet rules, CloudSettings cloud, List<String> warnings) {
-        this(
-                rules,
-                cloud,
-                warnings,
-                new ControllerSettings(Verify.DEFAULT, ControllerSettings.DEFAULT_REFRESH, warnings));
-    }
 
-    /** The same file, with the controller's warnings. */
+    /** A copy of this file whose warnings are those for controller mode. */
     public RulesFile forController() {
         return new RulesFile(rules, cloud, controller.warnings(), controller);
     }

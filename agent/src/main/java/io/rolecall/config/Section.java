@@ -1,23 +1,21 @@
 package io.rolecall.config;
 
+import io.rolecall.config.yaml.Diagnostics;
+import io.rolecall.config.yaml.Position;
+import io.rolecall.config.yaml.Yaml;
+import io.rolecall.config.yaml.Yaml11;
 import io.rolecall.core.Spelling;
 import io.rolecall.core.Text;
-import io.rolecall.yaml.Diagnostics;
-import io.rolecall.yaml.Position;
-import io.rolecall.yaml.Yaml;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 
 /** A map in the rules file, read field by field. A field that is wrong is reported and read as absent. */
 final class Section {
-    private static final Set<String> TRUE = Set.of("true", "yes", "on");
-    private static final Set<String> FALSE = Set.of("false", "no", "off");
 
     private final Position at;
     private final String name;
@@ -96,12 +94,7 @@ final class Section {
     }
 
     boolean flag(String field, String remedy) {
-        return parse(field, remedy, text -> {
-                    String word = Text.lowerAscii(text);
-                    return TRUE.contains(word) || FALSE.contains(word)
-                            ? Optional.of(TRUE.contains(word))
-                            : Optional.<Boolean>empty();
-                })
+        return parse(field, remedy, text -> Yaml11.asBoolean(Text.lowerAscii(text)))
                 .orElse(false);
     }
 

@@ -3,7 +3,10 @@ package io.rolecall.config;
 import io.rolecall.cloud.CloudOption;
 import io.rolecall.cloud.CloudProvider;
 import io.rolecall.cloud.CloudSettings;
-import io.rolecall.cloud.detect.CloudProviders;
+import io.rolecall.cloud.providers.CloudProviders;
+import io.rolecall.config.yaml.Diagnostics;
+import io.rolecall.config.yaml.Yaml;
+import io.rolecall.config.yaml.Yaml11;
 import io.rolecall.core.Spelling;
 import io.rolecall.core.Text;
 import io.rolecall.core.facts.Cloud;
@@ -12,15 +15,13 @@ import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Roles;
 import io.rolecall.core.node.Syntax;
 import io.rolecall.core.rules.Gate;
-import io.rolecall.core.rules.Glob;
 import io.rolecall.core.rules.Permit;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.Safety;
+import io.rolecall.core.rules.TextPattern;
 import io.rolecall.core.rules.Variable;
 import io.rolecall.core.rules.Verify;
-import io.rolecall.support.Durations;
-import io.rolecall.yaml.Diagnostics;
-import io.rolecall.yaml.Yaml;
+import io.rolecall.time.Durations;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -81,7 +82,7 @@ final class SettingsReader {
                         "a label's value is " + Syntax.VALUE_RULE,
                         text -> Optional.of(text).filter(Syntax::isValue))
                 .orElse("");
-        RuleSet settings = new RuleSet(List.of(), permit(), gate(), roleValue, RuleSet.DEFAULT_INSTANCE, safety());
+        RuleSet settings = new RuleSet(List.of(), permit(), gate(), roleValue, RuleSet.DEFAULT_INSTALLATION, safety());
         // An empty list releases every key. A file that has been cut short must not have that effect,
         // so it is an error.
         if (root.find("rules").map(Yaml::isNull).orElseGet(() -> !root.mentions("rules"))) {
@@ -112,8 +113,9 @@ final class SettingsReader {
     private Verify verify(RuleReader reader) {
         Section verify = root.section("verify", "verify").allowing(VERIFY_FIELDS);
         // Helm reads an unquoted off as false.
-        boolean off =
-                verify.text("names").filter(text -> text.text().equals("false")).isPresent();
+        boolean off = verify.text("names")
+                .filter(text -> Yaml11.asBoolean(text.text()).equals(Optional.of(false)))
+                .isPresent();
         String names = off ? "off" : verify.choice("names", List.of("exact", "host", "off"));
         Verify read = new Verify(
                 Verify.Names.valueOf(names.toUpperCase(Locale.ROOT)),
@@ -264,7 +266,7 @@ final class SettingsReader {
                 globs(permit, "annotations", Permit.DEFAULT.annotations()));
     }
 
-    private List<Glob> globs(Section permit, String field, List<Glob> fallback) {
+    private List<TextPattern> globs(Section permit, String field, List<TextPattern> fallback) {
         return isGiven(permit, field) ? patterns.list(permit, field) : fallback;
     }
 

@@ -1,5 +1,7 @@
 package io.rolecall.config;
 
+import io.rolecall.config.yaml.Diagnostics;
+import io.rolecall.config.yaml.Position;
 import io.rolecall.core.Spelling;
 import io.rolecall.core.Text;
 import io.rolecall.core.facts.Machine;
@@ -7,8 +9,6 @@ import io.rolecall.core.node.Syntax;
 import io.rolecall.core.rules.Filter;
 import io.rolecall.core.rules.Template;
 import io.rolecall.core.rules.Variable;
-import io.rolecall.yaml.Diagnostics;
-import io.rolecall.yaml.Position;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,4 @@
-/**
- * Reads and validates the rules file. Start at {@link io.rolecall.config.RulesFile}. It may use the core, {@code yaml},
- * {@code support}, and the clouds' settings.
- */
+/** Reads and validates the rules file. Start at {@link io.rolecall.config.RulesFile}. */
 @NullMarked
 package io.rolecall.config;
 

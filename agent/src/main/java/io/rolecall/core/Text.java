@@ -106,13 +106,16 @@ public final class Text {
     }
 
     /** Such as {@code 2 nodes (a, b)}. */
-    @Internal
+    public static String nodes(List<String> names) {
+        return countAndName(names, "node");
+    }
+
+    /** Such as {@code 2 pools (a, b)}. */
     public static String countAndName(List<String> names, String noun) {
         return count(names.size(), noun) + " (" + some(names) + ")";
     }
 
     /** The first few names, and how many more there are. */
-    @Internal
     public static String some(List<String> names) {
         return printable(String.join(", ", names.subList(0, Math.min(names.size(), MAX_NAMES))))
                 + (names.size() > MAX_NAMES ? " and " + (names.size() - MAX_NAMES) + " more" : "");

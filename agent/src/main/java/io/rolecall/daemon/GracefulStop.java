@@ -1,13 +1,11 @@
 package io.rolecall.daemon;
 
-import io.rolecall.core.Internal;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.LoggerFactory;
 
 /** Turns SIGTERM into an interruption of the running command, and exits with the code that the command ends with. */
-@Internal
 public final class GracefulStop {
     /** Stopping takes milliseconds. This is only so that a stuck process ends within the pod's grace period. */
     private static final Duration LIMIT = Duration.ofSeconds(4);

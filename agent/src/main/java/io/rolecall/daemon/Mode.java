@@ -1,28 +1,24 @@
 package io.rolecall.daemon;
 
-import io.micronaut.context.ApplicationContext;
-import io.rolecall.core.Internal;
+import io.rolecall.core.plan.Verifier;
+import java.time.Duration;
 
-/** What the agent or the controller does once its parts are built. The package of each mode has the one bean of this type. */
-@Internal
-public interface Mode {
+/** Which daemon a process is, with the options that only that one has. */
+public sealed interface Mode {
     /** The Micronaut environments. Each mode's package has beans only in its own. */
     String AGENT = "agent";
 
     String CONTROLLER = "controller";
 
-    /** Works on the caller's thread until that is interrupted or, with {@code --once}, the work is done. */
-    void run() throws InterruptedException;
+    record Agent(String nodeName) implements Mode {}
 
-    /** Deducing the environment would probe the network, and every setting is already among the singletons. */
-    static ApplicationContext build(String environment, Object... singletons) {
-        return ApplicationContext.builder()
-                .environments(environment)
-                .deduceEnvironment(false)
-                .deduceCloudEnvironment(false)
-                .enableDefaultPropertySources(false)
-                .bootstrapEnvironment(false)
-                .singletons(singletons)
-                .start();
-    }
+    /**
+     * The controller's options.
+     *
+     * @param selector the labels of the Nodes to serve; empty for all
+     * @param concurrency how many Nodes are worked on at once
+     * @param refresh how often each machine is read again
+     */
+    record Controller(String selector, boolean leaderElection, int concurrency, Verifier verifier, Duration refresh)
+            implements Mode {}
 }

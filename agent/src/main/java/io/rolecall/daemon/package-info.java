@@ -1,8 +1,4 @@
-/**
- * How to start the agent or the controller: their options, and the metrics that they show. It may use the core, {@code
- * cloud} and {@code kube}. It uses none of the packages below it, which do the work: Micronaut finds the {@code Mode}
- * among them.
- */
+/** Starts the agent or the controller. Micronaut builds either from the packages below this one. */
 @NullMarked
 package io.rolecall.daemon;
 

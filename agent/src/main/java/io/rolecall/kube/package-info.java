@@ -1,7 +1,4 @@
-/**
- * The apiserver's resources: Nodes, their patches and Rolecall's record on them, pods, Events and Leases. It may use
- * the core, {@code support} and the two packages below it.
- */
+/** Everything that speaks to the apiserver for both the daemon and the commands, in the packages below this one. */
 @NullMarked
 package io.rolecall.kube;
 

@@ -1,4 +1,4 @@
-/** Logback, set up in code: one line for each event, on standard error. It may use the core and {@code support}. */
+/** Logback, set up in code: one line for each event, on standard error. */
 @NullMarked
 package io.rolecall.logging;
 

@@ -1,6 +1,7 @@
 package io.rolecall.cli;
 
-import io.rolecall.support.Environment;
+import io.rolecall.Cli;
+import io.rolecall.process.Environment;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -8,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The base of the tests that run a command in the test's own process. */
@@ -37,7 +39,9 @@ abstract class InProcessCli {
                         Environment.of(environment),
                         new PrintWriter(out, true),
                         new PrintWriter(err, true),
-                        () -> interactive),
+                        interactive,
+                        interactive,
+                        Optional::empty),
                 arguments);
         return new Result(exit, out.toString(), err.toString());
     }

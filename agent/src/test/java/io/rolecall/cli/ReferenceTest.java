@@ -4,18 +4,22 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.Checkout;
-import io.rolecall.daemon.Metric;
-import io.rolecall.support.Environment;
+import io.rolecall.Cli;
+import io.rolecall.daemon.observe.Metric;
+import io.rolecall.process.Environment;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** Keeps {@code docs/reference.md} in step with the code. Pass {@code -Drolecall.updateDocs=true} to rewrite it. */
@@ -42,17 +46,16 @@ class ReferenceTest {
 
     private static String commands() {
         PrintWriter nowhere = new PrintWriter(new StringWriter());
-        CommandSpec root = Cli.commandLine(new Terminal(Environment.of(Map.of()), nowhere, nowhere, () -> false))
-                .getCommandSpec();
-        Flags common = new Flags(new Object(), "common", "");
-        CommonOptions _ = new CommonOptions(common, null);
+        Terminal terminal = new Terminal(Environment.of(Map.of()), nowhere, nowhere, false, false, Optional::empty);
+        CommandSpec root = Cli.commandLine(terminal).getCommandSpec();
+        CommandSpec common = CommandSpec.forAnnotatedObject(new WithCommonFlags(terminal));
         StringBuilder text = new StringBuilder("Exit codes: ");
         text.append(root.usageMessage().exitCodeList().entrySet().stream()
                 .map(code -> "`" + code.getKey() + "` " + code.getValue())
                 .collect(joining(". ")));
         text.append(
                         ". `rolecall --version` shows the version.\n\nEvery command but `completion` takes these, except that `approve`, `pause` and `resume` take no rules:\n")
-                .append(table(common.spec().args()));
+                .append(table(common.args()));
         root.subcommands().forEach((name, command) -> {
             CommandSpec spec = command.getCommandSpec();
             text.append("\n### ")
@@ -62,7 +65,7 @@ class ReferenceTest {
                     .append('\n');
             text.append(table(spec.args().stream()
                     .filter(argument -> !(argument instanceof CommandLine.Model.OptionSpec option
-                            && common.spec().findOption(option.longestName()) != null))
+                            && common.findOption(option.longestName()) != null))
                     .toList()));
             text.append("\n```sh\n")
                     .append(String.join("\n", spec.usageMessage().footer()).stripIndent())
@@ -75,6 +78,8 @@ class ReferenceTest {
         return arguments.isEmpty()
                 ? ""
                 : arguments.stream()
+                        .sorted(Comparator.comparingInt(argument ->
+                                argument instanceof CommandLine.Model.OptionSpec option ? option.order() : -2))
                         .map(argument -> {
                             String names = argument instanceof CommandLine.Model.OptionSpec option
                                     ? String.join(", ", option.names())
@@ -100,5 +105,19 @@ class ReferenceTest {
                                                         : ": " + String.join(", ", metric.labelValues())),
                                 metric.help()))
                 .collect(joining("", "| Metric | Type | Label | Meaning |\n|---|---|---|---|\n", ""));
+    }
+
+    static final class WithCommonFlags extends Subcommand {
+        @Mixin
+        final RulesFileOptions rules = new RulesFileOptions(session);
+
+        WithCommonFlags(Terminal terminal) {
+            super(terminal);
+        }
+
+        @Override
+        protected int run() {
+            return 0;
+        }
     }
 }

@@ -8,7 +8,8 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.rolecall.Checkout;
 import io.rolecall.cloud.CloudSettings;
-import io.rolecall.yaml.InvalidFileException;
+import io.rolecall.config.yaml.InvalidFileException;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -40,7 +41,6 @@ class RulesFileTest {
                 Arguments.of("a BOM", ("\uFEFF" + CLEAN).getBytes(UTF_8)),
                 Arguments.of("UTF-16LE with a BOM", ("\uFEFF" + CLEAN).getBytes(StandardCharsets.UTF_16LE)),
                 Arguments.of("UTF-16BE with a BOM", CLEAN.getBytes(StandardCharsets.UTF_16)),
-                Arguments.of("UTF-16LE with none", CLEAN.getBytes(StandardCharsets.UTF_16LE)),
                 Arguments.of(
                         "comments and markers",
                         ("# rules\n---\n" + CLEAN.replace("\n", " # why\n") + "...\n---\n").getBytes(UTF_8)),
@@ -204,5 +204,12 @@ class RulesFileTest {
                 .getMessage()
                 .lines()
                 .toList();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-16LE", "UTF-16BE"})
+    void utf16WithNoByteOrderMarkIsRefusedByName(String charset) {
+        assertThatThrownBy(() -> RulesFile.parse("wide.yaml", CLEAN.getBytes(Charset.forName(charset))))
+                .hasMessageContainingAll("wide.yaml:1:", "UTF-16 with no byte order mark", "save it as UTF-8");
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.Checkout;
 import io.rolecall.cloud.CloudSettings;
+import io.rolecall.cloud.aws.AwsProvider;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Tags;
 import io.rolecall.core.node.Roles;
@@ -38,9 +39,8 @@ class TextTest {
         Locale.setDefault(Locale.forLanguageTag("tr"));
         try {
             assertThat(Roles.split("INGRESS+\u212Aube")).containsExactly("ingress", "\u212Aube");
-            assertThat(Checkout.rules("version: 1\naws: {tags: api}\nrules: []")
-                            .cloud()
-                            .aws()
+            assertThat(AwsProvider.tagging(Checkout.rules("version: 1\naws: {tags: api}\nrules: []")
+                                    .cloud())
                             .source())
                     .isEqualTo(CloudSettings.TagSource.API);
             assertThat(Tags.of(Cloud.AZURE, Map.of("ID", "x")).get("id")).contains("x");

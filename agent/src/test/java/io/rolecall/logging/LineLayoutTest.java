@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.spi.LoggingEvent;
-import io.rolecall.support.Json;
+import io.rolecall.json.Json;
 import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -1,12 +1,10 @@
 package io.rolecall.cli.output;
 
-import io.rolecall.core.Internal;
-import io.rolecall.support.Json;
+import io.rolecall.json.Json;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Prints a JSON object whose first member is a long list, an item to a line, without holding the items. */
-@Internal
 public final class JsonList {
     private final Printer printer;
     private final String opening;
@@ -18,16 +16,15 @@ public final class JsonList {
     }
 
     public void add(JsonNode item) {
-        printer.out().print((empty ? opening + "\n" : ",\n") + Json.ascii(item));
+        printer.print((empty ? opening + "\n" : ",\n") + Json.ascii(item));
         empty = false;
     }
 
     /** Closes the list, and adds these members after it. */
     public void end(ObjectNode rest) {
-        printer.out().print(empty ? opening + "]" : "\n]");
+        printer.print(empty ? opening + "]" : "\n]");
         rest.properties()
-                .forEach(member ->
-                        printer.out().print(",\n\"" + member.getKey() + "\": " + Json.ascii(member.getValue())));
+                .forEach(member -> printer.print(",\n\"" + member.getKey() + "\": " + Json.ascii(member.getValue())));
         printer.line("}");
     }
 }

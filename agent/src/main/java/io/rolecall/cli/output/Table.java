@@ -1,6 +1,5 @@
 package io.rolecall.cli.output;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.Text;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -8,7 +7,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Rows in aligned columns, as kubectl prints them. */
-@Internal
 public final class Table {
 
     private record Row(List<String> cells, @Nullable Style style) {}

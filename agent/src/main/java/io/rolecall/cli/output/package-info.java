@@ -1,7 +1,4 @@
-/**
- * Colour, tables, streamed JSON and progress. It may use the core and {@code support}, and knows nothing of what is
- * printed.
- */
+/** Colour, tables, streamed JSON and progress. It knows nothing of what is printed. */
 @NullMarked
 package io.rolecall.cli.output;
 

@@ -2,7 +2,7 @@ package io.rolecall.cloud.aws;
 
 import io.rolecall.cloud.CloudAccess;
 import io.rolecall.cloud.CloudException;
-import io.rolecall.support.Environment;
+import io.rolecall.process.Environment;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;

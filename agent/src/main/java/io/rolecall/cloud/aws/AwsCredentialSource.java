@@ -4,9 +4,10 @@ import io.rolecall.cloud.CloudException;
 import io.rolecall.cloud.Route;
 import io.rolecall.cloud.Transport;
 import io.rolecall.core.Text;
-import io.rolecall.support.Environment;
-import io.rolecall.support.Json;
-import io.rolecall.support.Proxies;
+import io.rolecall.json.Json;
+import io.rolecall.net.Proxies;
+import io.rolecall.net.Urls;
+import io.rolecall.process.Environment;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -28,11 +29,12 @@ import software.amazon.awssdk.services.sts.StsClient;
 import software.amazon.awssdk.services.sts.model.Credentials;
 import tools.jackson.databind.JsonNode;
 
-/**
- * Credentials from the first of these that is configured: keys in the environment, IRSA, a profile in {@code ~/.aws} (not
- * for the agent), Pod Identity or a container's role, and the instance profile. The SDK's own chain is not used: it reads
- * without a size limit, dials IMDS from any laptop, and when the configured source fails it moves on to the node's role,
- * which hides the cause.
+/** Credentials from the first of these that is configured: keys in the environment, IRSA, a profile in {@code ~/.aws} (not for the
+ * agent), Pod Identity or a container's role, and the instance profile.
+ *
+ * <p>The SDK's own chain dials IMDS from any laptop, and when the configured source fails it moves on to the node's role, which hides
+ * the cause. Of its single providers, only that for profiles is used. Those for containers and instances send by themselves, with no
+ * limit on an answer's size. Neither they nor that for IRSA can be told to {@linkplain #forget forget} credentials that IAM has refused.
  */
 final class AwsCredentialSource implements AwsCredentialsProvider {
     private static final Duration RENEW_EARLY = Duration.ofMinutes(5);
@@ -120,11 +122,10 @@ final class AwsCredentialSource implements AwsCredentialsProvider {
         if (fromProfile.isPresent()) {
             return fromProfile.get();
         }
-        Optional<URI> agent = environment
-                .url("AWS_CONTAINER_CREDENTIALS_FULL_URI")
+        Optional<URI> agent = Urls.in(environment, "AWS_CONTAINER_CREDENTIALS_FULL_URI")
                 .or(() -> environment
                         .get(RELATIVE_URI)
-                        .map(path -> Environment.parseUrl(RELATIVE_URI, "http://" + ECS_AGENT + path)));
+                        .map(path -> Urls.parse(RELATIVE_URI, "http://" + ECS_AGENT + path)));
         if (agent.isPresent()) {
             return fromPodIdentity(agent.get());
         }
@@ -179,7 +180,7 @@ final class AwsCredentialSource implements AwsCredentialsProvider {
             throw CloudException.ofStatus(
                     Route.CREDENTIALS, who, response, "check the service account's Pod Identity association");
         }
-        return parse(who, response.body());
+        return parse(who, response.text());
     }
 
     private static AwsCredentials parse(String who, String body) throws CloudException {

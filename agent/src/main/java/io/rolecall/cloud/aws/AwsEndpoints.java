@@ -1,8 +1,9 @@
 package io.rolecall.cloud.aws;
 
 import io.rolecall.core.Text;
-import io.rolecall.support.Environment;
-import io.rolecall.support.UsageException;
+import io.rolecall.net.Urls;
+import io.rolecall.process.Environment;
+import io.rolecall.process.UsageException;
 import java.net.URI;
 import java.util.List;
 import java.util.Optional;
@@ -30,11 +31,11 @@ public final class AwsEndpoints {
             case "ipv6" -> "http://[fd00:ec2::254]";
             default -> throw new UsageException(IMDS_VARIABLE + "_MODE is " + Text.quote(mode) + "; use IPv4 or IPv6");
         };
-        return environment.url(IMDS_VARIABLE).orElseGet(() -> URI.create(standard));
+        return Urls.in(environment, IMDS_VARIABLE).orElseGet(() -> URI.create(standard));
     }
 
     /** Empty leaves it to the SDK, which knows each partition's hosts. */
     static Optional<URI> override(Environment environment, String service) {
-        return environment.url("AWS_ENDPOINT_URL_" + service).or(() -> environment.url("AWS_ENDPOINT_URL"));
+        return Urls.in(environment, "AWS_ENDPOINT_URL_" + service).or(() -> Urls.in(environment, "AWS_ENDPOINT_URL"));
     }
 }

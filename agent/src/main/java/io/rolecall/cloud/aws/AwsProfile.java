@@ -2,8 +2,8 @@ package io.rolecall.cloud.aws;
 
 import io.rolecall.cloud.CloudException;
 import io.rolecall.core.Text;
-import io.rolecall.support.Environment;
-import io.rolecall.support.UsageException;
+import io.rolecall.process.Environment;
+import io.rolecall.process.UsageException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,30 +1,49 @@
 package io.rolecall.cloud.aws;
 
 import io.rolecall.cloud.AgentAccess;
-import io.rolecall.cloud.BaseCloudProvider;
 import io.rolecall.cloud.BatchReader;
 import io.rolecall.cloud.CloudAccess;
 import io.rolecall.cloud.CloudOption;
+import io.rolecall.cloud.CloudProvider;
 import io.rolecall.cloud.CloudReader;
 import io.rolecall.cloud.CloudSettings;
+import io.rolecall.cloud.CloudSettings.TagSource;
 import io.rolecall.cloud.CloudSettings.Tagging;
 import io.rolecall.cloud.TagSelection;
-import io.rolecall.core.Internal;
 import io.rolecall.core.facts.Cloud;
-import io.rolecall.core.facts.Lack;
+import io.rolecall.core.facts.MissingCapability;
 import io.rolecall.core.facts.Source;
-import io.rolecall.support.Environment;
+import io.rolecall.process.Environment;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** Amazon EC2. */
-public final class AwsProvider extends BaseCloudProvider {
+public final class AwsProvider implements CloudProvider {
     /** Away from a machine, its warm-pool state takes a permission. Unless the file says true or false, it is read if that is granted. */
     static final CloudOption.Flag WARM_POOLS = new CloudOption.Flag("warmPools", "if permitted");
 
-    public AwsProvider() {
-        super(Cloud.AWS, AwsEndpoints.IMDS_VARIABLE, Tagging.AWS_SOURCE, Tagging.GROUP_TAGS, WARM_POOLS);
+    private static final CloudOption.Choice TAG_SOURCE =
+            Tagging.sourceOption(TagSource.AUTO, TagSource.IMDS, TagSource.API);
+
+    public static Tagging tagging(CloudSettings settings) {
+        return settings.tagging(Cloud.AWS, TAG_SOURCE);
+    }
+
+    @Override
+    public Cloud cloud() {
+        return Cloud.AWS;
+    }
+
+    @Override
+    public List<CloudOption> options() {
+        return List.of(TAG_SOURCE, Tagging.GROUP_TAGS, WARM_POOLS);
+    }
+
+    @Override
+    public String metadataVariable() {
+        return AwsEndpoints.IMDS_VARIABLE;
     }
 
     /** Instances on Xen name Amazon only in the BIOS version. */
@@ -36,15 +55,16 @@ public final class AwsProvider extends BaseCloudProvider {
 
     @Override
     public boolean matchesProviderId(String providerId) {
-        return super.matchesProviderId(providerId) || providerId.matches("i-[0-9a-f]{8,17}");
+        return CloudProvider.super.matchesProviderId(providerId) || providerId.matches("i-[0-9a-f]{8,17}");
     }
 
     @Override
     public Optional<String> autoscalerImportWarning(CloudSettings settings) {
         boolean mayBeAws = settings.cloud().orElse(Cloud.AWS) == Cloud.AWS;
-        return Optional.of(
+        return mayBeAws && !settings.isOn(Cloud.AWS, Tagging.GROUP_TAGS)
+                ? Optional.of(
                         "which managed groups on AWS keep on the group and not on the instance; set aws.groupTags: true")
-                .filter(_ -> mayBeAws && !settings.isOn(Cloud.AWS, Tagging.GROUP_TAGS));
+                : Optional.empty();
     }
 
     @Override
@@ -54,7 +74,8 @@ public final class AwsProvider extends BaseCloudProvider {
 
     @Override
     public CloudReader openReader(CloudAccess access, TagSelection tags) {
-        return AwsReader.open(access.settings().aws(), access.environment(), access.transport(), access.clocks(), tags);
+        return new AwsReader(
+                tagging(access.settings()), access.environment(), access.transport(), access.clocks(), tags);
     }
 
     @Override
@@ -63,44 +84,44 @@ public final class AwsProvider extends BaseCloudProvider {
     }
 
     @Override
-    public Optional<BatchReader> openBatchReader(CloudAccess access, boolean onThisCloud) {
-        return Optional.of(new AwsBatchReader(access, onThisCloud));
+    public BatchReader openBatchReader(CloudAccess access, boolean onThisCloud) {
+        return new AwsBatchReader(access, onThisCloud);
     }
 
     @Override
-    @Internal
-    public Optional<AgentAccess.Prospect> prospect(AgentAccess access) {
-        Set<Lack> lacks = access.lacks();
-        Tagging tagging = access.settings().aws();
+    public AgentAccess.Prediction predict(AgentAccess access) {
+        Set<MissingCapability> lacks = access.lacks();
+        Tagging tagging = tagging(access.settings());
         boolean needsTags = access.needsTags() || access.needs().contains(Source.GROUP);
         boolean tagsFromApi =
-                needsTags && (tagging.source() == CloudSettings.TagSource.API || lacks.contains(Lack.TAGS_IN_METADATA));
+                needsTags && (tagging.source() == TagSource.API || lacks.contains(MissingCapability.TAGS_IN_METADATA));
         boolean needsApi = tagsFromApi || (access.needsTags() && tagging.groupTags());
-        boolean hasIdentity = !lacks.contains(Lack.IDENTITY)
+        boolean hasIdentity = !lacks.contains(MissingCapability.IDENTITY)
                 || access.podHasAny(
                         "eks.amazonaws.com/role-arn",
                         "AWS_ROLE_ARN",
                         "AWS_ACCESS_KEY_ID",
                         "AWS_CONTAINER_CREDENTIALS_FULL_URI");
         String obstacle = "";
-        if (lacks.contains(Lack.METADATA_SERVICE)) {
+        if (lacks.contains(MissingCapability.METADATA_SERVICE)) {
             obstacle =
                     "IMDS is turned off; set HttpEndpoint to enabled in the metadata options, or use controller mode";
-        } else if (lacks.contains(Lack.SECOND_HOP) && !access.hostNetwork()) {
+        } else if (lacks.contains(MissingCapability.SECOND_HOP) && !access.hostNetwork()) {
             obstacle =
                     "the hop limit of IMDS is 1, so it does not answer pods; set hostNetwork: true, or HttpPutResponseHopLimit to 2";
-        } else if (tagsFromApi && tagging.source() == CloudSettings.TagSource.IMDS) {
+        } else if (tagsFromApi && tagging.source() == TagSource.IMDS) {
             obstacle = "IMDS does not show the tags; enable InstanceMetadataTags, or set aws.tags to auto";
         } else if (needsApi && !hasIdentity) {
             obstacle =
                     "the tags have to come from the API, and there is no instance profile; attach one, or use IRSA or Pod Identity"
-                            + (lacks.contains(Lack.TAGS_IN_METADATA) ? ", or enable InstanceMetadataTags" : "");
+                            + (lacks.contains(MissingCapability.TAGS_IN_METADATA)
+                                    ? ", or enable InstanceMetadataTags"
+                                    : "");
         }
-        return Optional.of(
-                !obstacle.isEmpty()
-                        ? new AgentAccess.Blocked(obstacle)
-                        : needsApi
-                                ? new AgentAccess.Api(tagsFromApi ? InstanceSearch.ACTION : "autoscaling:DescribeTags")
-                                : new AgentAccess.Metadata());
+        return !obstacle.isEmpty()
+                ? new AgentAccess.Blocked(obstacle)
+                : needsApi
+                        ? new AgentAccess.Api(tagsFromApi ? InstanceSearch.ACTION : "autoscaling:DescribeTags")
+                        : new AgentAccess.Metadata();
     }
 }

@@ -12,11 +12,10 @@ import io.rolecall.core.facts.Machine;
 import io.rolecall.core.facts.Reading;
 import io.rolecall.core.facts.Source;
 import io.rolecall.core.facts.Tags;
-import io.rolecall.support.AgeTracker;
-import io.rolecall.support.Clocks;
-import io.rolecall.support.Environment;
+import io.rolecall.process.Environment;
+import io.rolecall.time.AgeTracker;
+import io.rolecall.time.Clocks;
 import java.time.Duration;
-import java.time.InstantSource;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -39,7 +38,7 @@ public final class AwsReader implements CloudReader {
     private final Imds imds;
     private @Nullable AwsApis apis;
 
-    private AwsReader(
+    public AwsReader(
             CloudSettings.Tagging settings,
             Environment environment,
             Transport transport,
@@ -52,20 +51,6 @@ public final class AwsReader implements CloudReader {
         age = new AgeTracker(clocks);
         wantedTags = tags.group() || settings.groupTags() ? tags.names().or(GROUP_TAG::equals) : tags.names();
         imds = new Imds(AwsEndpoints.imds(environment), transport);
-    }
-
-    public static CloudReader open(
-            CloudSettings.Tagging settings, Environment environment, Transport transport, InstantSource clock) {
-        return open(settings, environment, transport, Clocks.of(clock), TagSelection.ALL);
-    }
-
-    public static CloudReader open(
-            CloudSettings.Tagging settings,
-            Environment environment,
-            Transport transport,
-            Clocks clocks,
-            TagSelection tags) {
-        return new AwsReader(settings, environment, transport, clocks, tags);
     }
 
     @Override

@@ -5,7 +5,7 @@ import io.rolecall.cloud.Route;
 import io.rolecall.cloud.Transport;
 import io.rolecall.core.Text;
 import io.rolecall.core.facts.Machine;
-import io.rolecall.support.Json;
+import io.rolecall.json.Json;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.List;

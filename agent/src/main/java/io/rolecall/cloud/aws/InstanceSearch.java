@@ -7,8 +7,8 @@ import io.rolecall.cloud.CloudException;
 import io.rolecall.cloud.Route;
 import io.rolecall.core.Text;
 import io.rolecall.core.facts.Cloud;
-import io.rolecall.core.facts.Lack;
 import io.rolecall.core.facts.Machine;
+import io.rolecall.core.facts.MissingCapability;
 import io.rolecall.core.facts.Tags;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -75,20 +75,20 @@ final class InstanceSearch {
                             .collect(Collectors.toUnmodifiableSet());
         }
 
-        Optional<Set<Lack>> lacks() {
+        Optional<Set<MissingCapability>> lacks() {
             return Optional.ofNullable(instance.metadataOptions()).map(options -> {
-                Set<Lack> lacks = EnumSet.noneOf(Lack.class);
+                Set<MissingCapability> lacks = EnumSet.noneOf(MissingCapability.class);
                 if ("disabled".equals(options.httpEndpointAsString())) {
-                    lacks.add(Lack.METADATA_SERVICE);
+                    lacks.add(MissingCapability.METADATA_SERVICE);
                 }
                 if (!"enabled".equals(options.instanceMetadataTagsAsString())) {
-                    lacks.add(Lack.TAGS_IN_METADATA);
+                    lacks.add(MissingCapability.TAGS_IN_METADATA);
                 }
                 if (requireNonNullElse(options.httpPutResponseHopLimit(), 1) < 2) {
-                    lacks.add(Lack.SECOND_HOP);
+                    lacks.add(MissingCapability.SECOND_HOP);
                 }
                 if (instance.iamInstanceProfile() == null) {
-                    lacks.add(Lack.IDENTITY);
+                    lacks.add(MissingCapability.IDENTITY);
                 }
                 return lacks;
             });

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import io.rolecall.cloud.Answer;
+import io.rolecall.cloud.Batches;
 import io.rolecall.cloud.CloudAccess;
 import io.rolecall.cloud.CloudException;
 import io.rolecall.cloud.Lookup;
@@ -14,13 +15,12 @@ import io.rolecall.core.Text;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Instance;
-import io.rolecall.core.facts.Lack;
 import io.rolecall.core.facts.Machine;
+import io.rolecall.core.facts.MissingCapability;
 import io.rolecall.core.facts.Reading;
 import io.rolecall.core.facts.Source;
 import io.rolecall.core.facts.Tags;
 import io.rolecall.core.node.Syntax;
-import io.rolecall.support.Batches;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -67,11 +67,11 @@ final class RegionReader {
         final String id;
         final Set<String> names;
         final String network;
-        Optional<Set<Lack>> lacks;
+        Optional<Set<MissingCapability>> lacks;
         Facts facts = Facts.unread(Optional.of(Cloud.AWS));
         Optional<CloudException> failure = Optional.empty();
 
-        Candidate(Query query, String id, Set<String> names, String network, Optional<Set<Lack>> lacks) {
+        Candidate(Query query, String id, Set<String> names, String network, Optional<Set<MissingCapability>> lacks) {
             this.network = network;
             this.lacks = lacks;
             this.query = query;
@@ -210,7 +210,7 @@ final class RegionReader {
         Map<String, List<Candidate>> byGroup = new TreeMap<>();
         for (Candidate candidate : all) {
             Optional<Optional<String>> group = candidate.facts.group().known();
-            if (!access.settings().aws().groupTags()) {
+            if (!AwsProvider.tagging(access.settings()).groupTags()) {
                 candidate.facts = candidate.facts.withGroupTags(
                         Answer.noGroupTags(Cloud.AWS).reading());
             } else if (group.equals(Optional.of(Optional.<String>empty()))) {
@@ -258,9 +258,9 @@ final class RegionReader {
             }
             some.stream().filter(each -> each.facts.warming().isPending()).forEach(each -> {
                 each.assumeInService("the credentials may not ask");
-                each.lacks = Optional.of(
-                        Stream.concat(each.lacks.orElse(Set.of()).stream(), Stream.of(Lack.WARM_POOL_PERMISSION))
-                                .collect(toSet()));
+                each.lacks = Optional.of(Stream.concat(
+                                each.lacks.orElse(Set.of()).stream(), Stream.of(MissingCapability.WARM_POOL_PERMISSION))
+                        .collect(toSet()));
             });
         }
     }

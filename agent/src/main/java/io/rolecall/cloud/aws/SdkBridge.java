@@ -48,12 +48,14 @@ record SdkBridge(Transport transport, Route route) implements SdkHttpClient {
         }
         Transport.Response response =
                 transport.send(new Transport.Request(route, request.method().name(), request.getUri(), headers, body));
-        String reply = route == Route.METADATA ? response.body() : XmlReply.forTheSdk(response.body());
+        byte[] reply = route == Route.METADATA
+                ? response.bytes()
+                : XmlReply.forTheSdk(response.bytes()).getBytes(UTF_8);
         SdkHttpResponse.Builder head = SdkHttpResponse.builder().statusCode(response.status());
         response.headers().forEach(head::putHeader);
         return HttpExecuteResponse.builder()
                 .response(head.build())
-                .responseBody(AbortableInputStream.create(new ByteArrayInputStream(reply.getBytes(UTF_8))))
+                .responseBody(AbortableInputStream.create(new ByteArrayInputStream(reply)))
                 .build();
     }
 

@@ -1,8 +1,8 @@
 package io.rolecall.cloud.aws;
 
-import io.rolecall.cloud.JdkTransport;
 import io.rolecall.cloud.Route;
-import io.rolecall.support.Environment;
+import io.rolecall.cloud.http.JdkTransport;
+import io.rolecall.process.Environment;
 import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.http.SdkHttpService;
 import software.amazon.awssdk.utils.AttributeMap;

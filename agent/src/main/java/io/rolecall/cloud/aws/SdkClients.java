@@ -1,9 +1,8 @@
 package io.rolecall.cloud.aws;
 
 import io.rolecall.cloud.Route;
-import io.rolecall.cloud.Schedule;
 import io.rolecall.cloud.Transport;
-import io.rolecall.support.Environment;
+import io.rolecall.process.Environment;
 import java.net.URI;
 import java.util.Optional;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
@@ -14,7 +13,7 @@ import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.regions.Region;
 
-/** Builds service clients that never look up their own region or credentials, and leave retrying to the {@link Schedule}. */
+/** Builds service clients that never look up their own region or credentials, and leave retrying to the {@link ReadPolicy}. */
 record SdkClients(String region, Environment environment, Transport transport, Route route) {
 
     <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C> C build(

@@ -1,7 +1,4 @@
-/**
- * Reads an EC2 instance's facts from IMDSv2 and from the EC2 and Auto Scaling APIs. It may use {@code cloud}, what that
- * uses, and AWS's SDK.
- */
+/** Reads an EC2 instance's facts from IMDSv2 and from the EC2 and Auto Scaling APIs. */
 @NullMarked
 package io.rolecall.cloud.aws;
 

@@ -9,8 +9,8 @@ import com.azure.identity.WorkloadIdentityCredentialBuilder;
 import io.rolecall.cloud.CloudException;
 import io.rolecall.cloud.Route;
 import io.rolecall.cloud.Transport;
-import io.rolecall.support.Environment;
-import io.rolecall.support.Failures;
+import io.rolecall.net.Failures;
+import io.rolecall.process.Environment;
 import java.nio.file.NoSuchFileException;
 import java.util.Optional;
 

@@ -7,7 +7,7 @@ import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Machine;
 import io.rolecall.core.facts.Reading;
 import io.rolecall.core.facts.Tags;
-import io.rolecall.support.Json;
+import io.rolecall.json.Json;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

@@ -7,12 +7,12 @@ import io.rolecall.cloud.CloudAccess;
 import io.rolecall.cloud.CloudException;
 import io.rolecall.cloud.Lookup;
 import io.rolecall.cloud.Query;
-import io.rolecall.support.Environment;
+import io.rolecall.process.Environment;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -55,7 +55,7 @@ final class AzureBatchReader implements BatchReader {
     @Override
     public Scope scope(Query query) {
         return locate(query)
-                .map(id -> new Scope(id.listPath().toLowerCase(Locale.ROOT), Integer.MAX_VALUE))
+                .map(id -> new Scope(scopeName(id), Integer.MAX_VALUE))
                 .orElse(Scope.NO_REQUEST);
     }
 
@@ -68,13 +68,18 @@ final class AzureBatchReader implements BatchReader {
                     .map(query -> query.providerId().startsWith("azure:") ? MALFORMED : NO_ID)
                     .toList();
         }
+        return read(batch, ids);
+    }
+
+    /** The ids are all of one scope, and in the order of the queries. */
+    private List<Lookup> read(List<Query> batch, List<MachineId> ids) throws CloudException {
         ResourceManager api = resourceManager();
         Optional<String> setPath = ids.getFirst().uniformSetPath();
-        ReadLimits limits = limitsOf(batch.getFirst(), setPath.isPresent());
+        ReadLimits limits = limitsOf(ids.getFirst());
         Optional<JsonNode> uniformSet =
                 setPath.isPresent() ? limits.scaleSet(() -> api.compute(setPath.get())) : Optional.empty();
         if (setPath.isPresent() && uniformSet.isEmpty()) {
-            return Collections.nCopies(batch.size(), NOT_SHOWN);
+            return readAsPlainVms(batch, ids.getFirst());
         }
         Map<String, ApiMachine> machines = new HashMap<>();
         Map<String, CloudException> failures = new HashMap<>();
@@ -103,7 +108,7 @@ final class AzureBatchReader implements BatchReader {
                 }
             }
         }
-        GroupTags groupTags = new GroupTags(api, limits, access.settings().azure());
+        GroupTags groupTags = new GroupTags(api, limits, AzureProvider.tagging(access.settings()));
         List<Lookup> lookups = new ArrayList<>();
         for (int i = 0; i < batch.size(); i++) {
             ApiMachine machine = machines.get(ids.get(i).key());
@@ -143,11 +148,33 @@ final class AzureBatchReader implements BatchReader {
                 .orElse(Duration.ZERO);
     }
 
-    private ReadLimits limitsOf(Query query, boolean isScaleSet) {
+    /** There is no such scale set. But a Node that was taken for a member by its name alone, such as web001234, may be a plain VM. */
+    private List<Lookup> readAsPlainVms(List<Query> batch, MachineId member) throws CloudException {
+        List<Query> byName = batch.stream()
+                .filter(query -> !query.providerId().startsWith("azure:"))
+                .toList();
+        List<Lookup> found = byName.isEmpty()
+                ? List.of()
+                : read(
+                        byName,
+                        byName.stream()
+                                .map(query -> member.plainVmNamed(query.nodeName()))
+                                .toList());
+        Iterator<Lookup> next = found.iterator();
+        return batch.stream()
+                .map(query -> query.providerId().startsWith("azure:") ? NOT_SHOWN : next.next())
+                .toList();
+    }
+
+    private ReadLimits limitsOf(MachineId id) {
         limitsByScope.values().removeIf(ReadLimits::isSpent);
         return limitsByScope.computeIfAbsent(
-                scope(query).name(),
-                _ -> new ReadLimits(isScaleSet, access.clocks().steady()));
+                scopeName(id),
+                _ -> new ReadLimits(id.uniformSet().isPresent(), access.clocks().steady()));
+    }
+
+    private static String scopeName(MachineId id) {
+        return id.listPath().toLowerCase(Locale.ROOT);
     }
 
     private synchronized ResourceManager resourceManager() throws CloudException {

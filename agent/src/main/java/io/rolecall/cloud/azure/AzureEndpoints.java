@@ -3,7 +3,8 @@ package io.rolecall.cloud.azure;
 import io.rolecall.cloud.CloudException;
 import io.rolecall.cloud.Route;
 import io.rolecall.core.Text;
-import io.rolecall.support.Environment;
+import io.rolecall.net.Urls;
+import io.rolecall.process.Environment;
 import java.net.URI;
 import java.util.Optional;
 
@@ -22,7 +23,7 @@ public record AzureEndpoints(URI resourceManager, String scope, String authority
     }
 
     static URI imds(Environment environment) {
-        return environment.url(IMDS_VARIABLE).orElse(STANDARD_IMDS);
+        return Urls.in(environment, IMDS_VARIABLE).orElse(STANDARD_IMDS);
     }
 
     /** The cloud of a caller that may be on no Azure machine: as it is named, else as the address for signing in shows. */
@@ -64,6 +65,6 @@ public record AzureEndpoints(URI resourceManager, String scope, String authority
     }
 
     private static Optional<URI> override(Environment environment) {
-        return environment.urlForTokens(ARM_VARIABLE);
+        return Urls.forTokensIn(environment, ARM_VARIABLE);
     }
 }

@@ -1,25 +1,43 @@
 package io.rolecall.cloud.azure;
 
 import io.rolecall.cloud.AgentAccess;
-import io.rolecall.cloud.BaseCloudProvider;
 import io.rolecall.cloud.BatchReader;
 import io.rolecall.cloud.CloudAccess;
+import io.rolecall.cloud.CloudOption;
+import io.rolecall.cloud.CloudProvider;
 import io.rolecall.cloud.CloudReader;
 import io.rolecall.cloud.CloudSettings;
+import io.rolecall.cloud.CloudSettings.TagSource;
 import io.rolecall.cloud.CloudSettings.Tagging;
 import io.rolecall.cloud.TagSelection;
-import io.rolecall.core.Internal;
 import io.rolecall.core.facts.Cloud;
-import io.rolecall.core.facts.Lack;
-import io.rolecall.support.Environment;
-import java.util.Optional;
+import io.rolecall.core.facts.MissingCapability;
+import io.rolecall.process.Environment;
+import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** Microsoft Azure. */
-public final class AzureProvider extends BaseCloudProvider {
+public final class AzureProvider implements CloudProvider {
 
-    public AzureProvider() {
-        super(Cloud.AZURE, AzureEndpoints.IMDS_VARIABLE, Tagging.AZURE_SOURCE, Tagging.GROUP_TAGS);
+    private static final CloudOption.Choice TAG_SOURCE = Tagging.sourceOption(TagSource.IMDS, TagSource.API);
+
+    public static Tagging tagging(CloudSettings settings) {
+        return settings.tagging(Cloud.AZURE, TAG_SOURCE);
+    }
+
+    @Override
+    public Cloud cloud() {
+        return Cloud.AZURE;
+    }
+
+    @Override
+    public List<CloudOption> options() {
+        return List.of(TAG_SOURCE, Tagging.GROUP_TAGS);
+    }
+
+    @Override
+    public String metadataVariable() {
+        return AzureEndpoints.IMDS_VARIABLE;
     }
 
     /** Any Hyper-V machine has Azure's vendor, but only Azure's have this asset tag. */
@@ -36,26 +54,24 @@ public final class AzureProvider extends BaseCloudProvider {
     /** Azure gives all of a machine's tags in one answer, so there is nothing to gain by selecting some. */
     @Override
     public CloudReader openReader(CloudAccess access, TagSelection tags) {
-        return AzureReader.open(access.settings().azure(), access.environment(), access.transport());
+        return new AzureReader(tagging(access.settings()), access.environment(), access.transport());
     }
 
     @Override
-    public Optional<BatchReader> openBatchReader(CloudAccess access, boolean onThisCloud) {
-        return Optional.of(new AzureBatchReader(access, onThisCloud));
+    public BatchReader openBatchReader(CloudAccess access, boolean onThisCloud) {
+        return new AzureBatchReader(access, onThisCloud);
     }
 
     @Override
-    @Internal
-    public Optional<AgentAccess.Prospect> prospect(AgentAccess access) {
-        Tagging tagging = access.settings().azure();
-        if (!access.needsTags() || (tagging.source() != CloudSettings.TagSource.API && !tagging.groupTags())) {
-            return Optional.of(new AgentAccess.Metadata());
+    public AgentAccess.Prediction predict(AgentAccess access) {
+        Tagging tagging = tagging(access.settings());
+        if (!access.needsTags() || (tagging.source() != TagSource.API && !tagging.groupTags())) {
+            return new AgentAccess.Metadata();
         }
-        return Optional.of(
-                access.lacks().contains(Lack.IDENTITY)
-                                && !access.podHasAny("azure.workload.identity/client-id", "AZURE_FEDERATED_TOKEN_FILE")
-                        ? new AgentAccess.Blocked(
-                                "the rules need Resource Manager, and the machine has no managed identity; assign it one, or use workload identity")
-                        : new AgentAccess.Api("Microsoft.Resources/tags/read"));
+        return access.lacks().contains(MissingCapability.IDENTITY)
+                        && !access.podHasAny("azure.workload.identity/client-id", "AZURE_FEDERATED_TOKEN_FILE")
+                ? new AgentAccess.Blocked(
+                        "the rules need Resource Manager, and the machine has no managed identity; assign it one, or use workload identity")
+                : new AgentAccess.Api("Microsoft.Resources/tags/read");
     }
 }

@@ -12,7 +12,7 @@ import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Machine;
 import io.rolecall.core.facts.Reading;
 import io.rolecall.core.facts.Tags;
-import io.rolecall.support.Environment;
+import io.rolecall.process.Environment;
 import java.net.URI;
 import java.util.Map;
 import java.util.Optional;
@@ -32,14 +32,10 @@ public final class AzureReader implements CloudReader {
     /** Whether the compute document has just been fetched for the metadata, and so can give the tags too. */
     private boolean computeIsFresh;
 
-    private AzureReader(CloudSettings.Tagging settings, Environment environment, Transport transport) {
+    public AzureReader(CloudSettings.Tagging settings, Environment environment, Transport transport) {
         this.settings = settings;
         this.environment = environment;
         this.transport = transport;
-    }
-
-    public static CloudReader open(CloudSettings.Tagging settings, Environment environment, Transport transport) {
-        return new AzureReader(settings, environment, transport);
     }
 
     @Override
@@ -101,7 +97,7 @@ public final class AzureReader implements CloudReader {
                     response,
                     "check that this is an Azure machine, and that the agent has hostNetwork: true");
         }
-        compute = ComputeDocument.parse(response.body());
+        compute = ComputeDocument.parse(response.text());
         return compute;
     }
 

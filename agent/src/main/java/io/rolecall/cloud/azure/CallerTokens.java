@@ -11,7 +11,7 @@ import com.azure.identity.ClientSecretCredentialBuilder;
 import io.rolecall.cloud.CloudAccess;
 import io.rolecall.cloud.CloudException;
 import io.rolecall.core.Text;
-import io.rolecall.support.Environment;
+import io.rolecall.process.Environment;
 import java.io.File;
 import java.time.Duration;
 import java.time.Instant;

@@ -6,7 +6,7 @@ import io.rolecall.core.Text;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Machine;
 import io.rolecall.core.facts.Tags;
-import io.rolecall.support.Json;
+import io.rolecall.json.Json;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

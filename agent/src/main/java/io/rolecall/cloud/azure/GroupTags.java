@@ -11,7 +11,7 @@ import io.rolecall.core.Text;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Instance;
-import io.rolecall.core.facts.Lack;
+import io.rolecall.core.facts.MissingCapability;
 import io.rolecall.core.facts.Reading;
 import io.rolecall.core.facts.Source;
 import io.rolecall.core.facts.Tags;
@@ -56,7 +56,7 @@ final class GroupTags {
                         // The resource group stands for the network, which takes another permission to read.
                         Text.lowerAscii(machine.id().resourceGroup()),
                         false,
-                        Optional.of(machine.hasIdentity() ? Set.of() : Set.of(Lack.IDENTITY)))),
+                        Optional.of(machine.hasIdentity() ? Set.of() : Set.of(MissingCapability.IDENTITY)))),
                 failure);
     }
 

@@ -1,7 +1,5 @@
 package io.rolecall.cloud.azure;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.azure.core.http.HttpClient;
 import com.azure.core.http.HttpHeaderName;
 import com.azure.core.http.HttpHeaders;
@@ -107,7 +105,7 @@ final class IdentityBridge implements HttpClient {
 
         @Override
         public BinaryData getBodyAsBinaryData() {
-            return BinaryData.fromString(response.body());
+            return BinaryData.fromString(response.text());
         }
 
         @Override
@@ -117,12 +115,12 @@ final class IdentityBridge implements HttpClient {
 
         @Override
         public Mono<byte[]> getBodyAsByteArray() {
-            return Mono.just(response.body().getBytes(UTF_8));
+            return Mono.just(response.bytes());
         }
 
         @Override
         public Mono<String> getBodyAsString() {
-            return Mono.just(response.body());
+            return Mono.just(response.text());
         }
 
         @Override

@@ -44,6 +44,11 @@ record MachineId(String resourceGroup, Optional<String> uniformSet, String name)
                         : "virtualMachines/" + name));
     }
 
+    /** The plain VM of the same resource group that has this Node's name. */
+    MachineId plainVmNamed(String nodeName) {
+        return new MachineId(resourceGroup, Optional.empty(), Syntax.firstLabel(nodeName));
+    }
+
     Optional<String> uniformSetPath() {
         return uniformSet.map(this::scaleSetPath);
     }

@@ -2,8 +2,8 @@ package io.rolecall.cloud.azure;
 
 import io.rolecall.cloud.CloudException;
 import io.rolecall.core.facts.Tags;
-import io.rolecall.support.Allowance;
-import io.rolecall.support.Durations;
+import io.rolecall.time.Durations;
+import io.rolecall.time.TokenBucket;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -27,7 +27,7 @@ final class ReadLimits {
     private static final Duration BETWEEN_PAGES_OF_A_GROUP = Duration.ofSeconds(1);
 
     private static final int GROUP_BURST = 100;
-    private static final Duration MOST_OWED = Duration.ofMinutes(30);
+    private static final Duration LONGEST_WAIT = Duration.ofMinutes(30);
 
     /** A request about a scale set or a resource group as a whole. */
     interface Read<T> {
@@ -35,7 +35,7 @@ final class ReadLimits {
     }
 
     private final InstantSource clock;
-    private final Allowance pages;
+    private final TokenBucket pages;
     private final Recent<Optional<JsonNode>> scaleSet = new Recent<>();
     private final Map<String, Recent<Tags>> tags = new ConcurrentHashMap<>();
     private volatile Instant lastUsed;
@@ -44,8 +44,8 @@ final class ReadLimits {
     ReadLimits(boolean isScaleSet, InstantSource clock) {
         this.clock = clock;
         pages = isScaleSet
-                ? new Allowance(SET_BURST, BETWEEN_READS_OF_A_SET, MOST_OWED)
-                : new Allowance(GROUP_BURST, BETWEEN_PAGES_OF_A_GROUP, MOST_OWED);
+                ? new TokenBucket(SET_BURST, BETWEEN_READS_OF_A_SET, LONGEST_WAIT)
+                : new TokenBucket(GROUP_BURST, BETWEEN_PAGES_OF_A_GROUP, LONGEST_WAIT);
         lastUsed = clock.instant();
     }
 
@@ -69,12 +69,12 @@ final class ReadLimits {
 
     /** Whether it has nothing left worth remembering. */
     boolean isSpent() {
-        return lastUsed.plus(MOST_OWED).isBefore(clock.instant());
+        return lastUsed.plus(LONGEST_WAIT).isBefore(clock.instant());
     }
 
     /** An answer that is used again for some seconds, so that machines which join one by one share it. */
     private final class Recent<T> {
-        private final Allowance reads = new Allowance(SET_BURST, BETWEEN_READS_OF_A_SET, BETWEEN_READS_OF_A_SET);
+        private final TokenBucket reads = new TokenBucket(SET_BURST, BETWEEN_READS_OF_A_SET, BETWEEN_READS_OF_A_SET);
         private @Nullable T answer;
         private @Nullable CloudException failure;
         private Instant staleAt = Instant.MIN;

@@ -6,7 +6,7 @@ import io.rolecall.cloud.Transport;
 import io.rolecall.core.Text;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Tags;
-import io.rolecall.support.Json;
+import io.rolecall.json.Json;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Map;

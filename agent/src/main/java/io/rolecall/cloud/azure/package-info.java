@@ -1,7 +1,4 @@
-/**
- * Reads an Azure machine's facts from IMDS and from Resource Manager's Tags API. It may use {@code cloud}, what that
- * uses, and azure-identity.
- */
+/** Reads an Azure machine's facts from IMDS and from Resource Manager's Tags API. */
 @NullMarked
 package io.rolecall.cloud.azure;
 

@@ -14,11 +14,11 @@ import io.rolecall.core.Text;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Instance;
-import io.rolecall.core.facts.Lack;
+import io.rolecall.core.facts.MissingCapability;
 import io.rolecall.core.facts.Reading;
 import io.rolecall.core.facts.Tags;
-import io.rolecall.support.Durations;
-import io.rolecall.support.Json;
+import io.rolecall.json.Json;
+import io.rolecall.time.Durations;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -170,11 +170,13 @@ final class GceBatchReader implements BatchReader {
                 Optional.of(lacks(item.path("serviceAccounts"))));
     }
 
-    private static Set<Lack> lacks(JsonNode accounts) {
+    private static Set<MissingCapability> lacks(JsonNode accounts) {
         boolean hasScope = accounts.at("/0/scopes")
                 .valueStream()
                 .anyMatch(scope -> API_SCOPES.contains(InstanceName.lastSegment(scope.stringValue(""))));
-        return accounts.isEmpty() ? Set.of(Lack.IDENTITY) : hasScope ? Set.of() : Set.of(Lack.API_SCOPE);
+        return accounts.isEmpty()
+                ? Set.of(MissingCapability.IDENTITY)
+                : hasScope ? Set.of() : Set.of(MissingCapability.API_SCOPE);
     }
 
     private static Optional<InstanceName> locate(Query query) {

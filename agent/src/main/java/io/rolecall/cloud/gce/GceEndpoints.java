@@ -1,8 +1,9 @@
 package io.rolecall.cloud.gce;
 
 import io.rolecall.core.Text;
-import io.rolecall.support.Environment;
-import io.rolecall.support.UsageException;
+import io.rolecall.net.Urls;
+import io.rolecall.process.Environment;
+import io.rolecall.process.UsageException;
 import java.net.URI;
 
 /** The addresses of the metadata server, the Compute API and the service that issues tokens. */
@@ -20,10 +21,9 @@ record GceEndpoints(URI metadata, URI compute, URI tokens) {
                     METADATA_VARIABLE + " is " + Text.quote(host) + "; give a host and a port, with no scheme");
         }
         return new GceEndpoints(
-                Environment.parseUrl(METADATA_VARIABLE, "http://" + host),
-                environment
-                        .urlForTokens("ROLECALL_GCE_COMPUTE_ENDPOINT")
+                Urls.parse(METADATA_VARIABLE, "http://" + host),
+                Urls.forTokensIn(environment, "ROLECALL_GCE_COMPUTE_ENDPOINT")
                         .orElse(URI.create("https://compute.googleapis.com")),
-                environment.urlForTokens("ROLECALL_GCE_TOKEN_ENDPOINT").orElse(URI.create(STANDARD_TOKENS)));
+                Urls.forTokensIn(environment, "ROLECALL_GCE_TOKEN_ENDPOINT").orElse(URI.create(STANDARD_TOKENS)));
     }
 }

@@ -96,7 +96,7 @@ final class GoogleBridge extends HttpTransport {
         private final List<Map.Entry<String, String>> headers;
 
         Buffered(Transport.Response response) {
-            body = response.body().getBytes(UTF_8);
+            body = response.bytes();
             headers = List.copyOf(response.headers().entrySet());
         }
 

@@ -4,7 +4,7 @@ import io.rolecall.cloud.CloudException;
 import io.rolecall.cloud.Route;
 import io.rolecall.cloud.Transport;
 import io.rolecall.core.Text;
-import io.rolecall.support.Json;
+import io.rolecall.json.Json;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.List;
@@ -79,7 +79,7 @@ record MetadataServer(URI endpoint, Transport transport) {
                     Route.METADATA, NAME, response, "check that the instance's metadata endpoint is enabled");
         }
         checkFlavor(response);
-        return Optional.of(response.body()).filter(_ -> response.status() == 200);
+        return response.status() == 200 ? Optional.of(response.text()) : Optional.empty();
     }
 
     /** Even a 404 needs the header, or any web server at that address could make an attribute seem absent. */

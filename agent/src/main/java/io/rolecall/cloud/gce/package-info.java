@@ -1,7 +1,4 @@
-/**
- * Google Compute Engine: its metadata server, and the Compute API. It may use {@code cloud}, what that uses, and
- * Google's auth library.
- */
+/** Google Compute Engine: its metadata server, and the Compute API. */
 @NullMarked
 package io.rolecall.cloud.gce;
 

@@ -1,6 +1,5 @@
 package io.rolecall.core.facts;
 
-import io.rolecall.core.Internal;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -53,7 +52,6 @@ public record Facts(
     }
 
     /** Why the first of these sources that is unknown is so. */
-    @Internal
     public Optional<String> firstFailure(Predicate<Source> among) {
         for (Source source : Source.values()) {
             if (among.test(source) && reading(source) instanceof Reading.Unknown<?> unknown) {

@@ -13,9 +13,14 @@ import java.util.Set;
  * @param lacks empty if the API did not show how the machine is set up
  */
 public record Instance(
-        Facts facts, Set<String> names, String network, boolean onlyTagsThatAreRead, Optional<Set<Lack>> lacks) {
-    public Instance(Facts facts, Set<String> names) {
-        this(facts, names, "", false, Optional.empty());
+        Facts facts,
+        Set<String> names,
+        String network,
+        boolean onlyTagsThatAreRead,
+        Optional<Set<MissingCapability>> lacks) {
+    /** A machine of which nothing is known but these facts. */
+    public static Instance of(Facts facts) {
+        return new Instance(facts, Set.of(), "", false, Optional.empty());
     }
 
     public Instance withFacts(Facts other) {
@@ -26,10 +31,9 @@ public record Instance(
     public static Instance only(List<Instance> candidates) {
         return candidates.size() == 1
                 ? candidates.getFirst()
-                : new Instance(
+                : of(
                         Facts.unread(candidates.getFirst().facts().cloud())
                                 .afterFailure(
-                                        "several instances have the Node's name, as can happen across networks; give the Node a providerID"),
-                        Set.of());
+                                        "several instances have the Node's name, as can happen across networks; give the Node a providerID"));
     }
 }

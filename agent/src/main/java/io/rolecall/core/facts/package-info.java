@@ -1,4 +1,4 @@
-/** What the cloud says about a machine, and what it has not said. It uses no other part of the model. */
+/** What the cloud says about a machine, and what it has not said. */
 @NullMarked
 package io.rolecall.core.facts;
 

@@ -2,7 +2,6 @@ package io.rolecall.core.inference;
 
 import static java.util.stream.Collectors.toCollection;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.rules.Variable;
 import java.util.LinkedHashSet;
@@ -18,7 +17,6 @@ import java.util.stream.Stream;
  * @param fromNames whether the fleet had no roles to speak of, so that they are made from the pools' names
  * @param examples one for each kind of node
  */
-@Internal
 public record Draft(
         String roleValue, List<Rule> rules, boolean fromNames, List<Example> examples, List<Outlier> outliers)
         implements Inference.Result {
@@ -29,7 +27,6 @@ public record Draft(
      * @param roles the entries of its {@code roles}, which may have a placeholder
      * @param keys the labels and taints that it sets besides
      */
-    @Internal
     public record Rule(
             String name,
             String basis,
@@ -47,11 +44,9 @@ public record Draft(
     public record RoleTag(Variable tag, Set<Key> roles) {}
 
     /** A condition: the variable has a value that one of these matches. */
-    @Internal
     public record Selector(Variable variable, List<Match> matches) {}
 
     /** A glob or a regex. */
-    @Internal
     public record Match(String pattern, boolean isRegex) {}
 
     /**
@@ -60,7 +55,6 @@ public record Draft(
      * @param name a clause that says what kind of node it is
      * @param named the variable whose value that clause gives for its pool, which no rule may turn out to read
      */
-    @Internal
     public record Example(String name, Optional<Variable> named, SurveyedNode node, RoleKeys expected) {}
 
     /**
@@ -70,7 +64,6 @@ public record Draft(
      * @param named the variable whose value that clause gives
      * @param clear whether that pool has a majority to go by
      */
-    @Internal
     public record Outlier(SurveyedNode node, String pool, Optional<Variable> named, boolean clear, RoleKeys expected) {}
 
     /** What the rules read. */

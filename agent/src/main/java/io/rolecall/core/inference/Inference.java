@@ -3,7 +3,6 @@ package io.rolecall.core.inference;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.Text;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Roles;
@@ -16,21 +15,18 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /** Works out rules that give a fleet's Nodes the roles and role taints that they have. */
-@Internal
 public final class Inference {
     private static final int MAX_CLOSEST = 3;
 
     /** What came of it. */
-    @Internal
-    public sealed interface Result permits Draft, Unexplained {}
+    public sealed interface Result permits Draft, NoDraft {}
 
     /**
      * Nothing explains the roles or, where there are none, names the pools.
      *
      * @param closest a line for each of the traits that come closest. It gives no values, which may be secrets.
      */
-    @Internal
-    public record Unexplained(boolean hasRoles, List<String> closest) implements Result {}
+    public record NoDraft(boolean hasRoles, List<String> closest) implements Result {}
 
     private Inference() {}
 
@@ -71,7 +67,7 @@ public final class Inference {
                 return named;
             }
         }
-        return new Unexplained(withRoles > 0, withRoles > 0 ? closest(members) : List.of());
+        return new NoDraft(withRoles > 0, withRoles > 0 ? closest(members) : List.of());
     }
 
     private static Pool withItsName(Pool pool) {

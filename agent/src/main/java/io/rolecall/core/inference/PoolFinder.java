@@ -40,7 +40,7 @@ final class PoolFinder {
         return finder.find(finder::bestForRoles);
     }
 
-    /** The same for a fleet that has no roles to go by. Only a trait whose values would make good roles will do. */
+    /** Divides into pools a fleet that has no roles to go by. Only a trait whose values would make good roles will do. */
     static List<Pool> byNames(List<Member> fleet) {
         List<Trait.Kind> kinds =
                 List.of(Trait.Kind.POOL_TAG, Trait.Kind.POOL_LABEL, Trait.Kind.GROUP, Trait.Kind.ROLE_TAG);

@@ -1,6 +1,5 @@
 package io.rolecall.core.inference;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.Text;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.node.Key;
@@ -15,7 +14,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Where the tools that make clusters write the name of a node's pool. */
-@Internal
 public final class PoolMarkers {
     /** GKE keeps a node's labels in this attribute, which a kubelet cannot change and the node can read with no rights. */
     static final Variable GKE_LABELS = new Variable(Variable.Scope.TAGS, "kube-labels");

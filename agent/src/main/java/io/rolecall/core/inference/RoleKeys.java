@@ -1,6 +1,5 @@
 package io.rolecall.core.inference;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.Text;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.NodeState;
@@ -12,7 +11,6 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /** The roles and role taints of a node, with their values. Those of the control plane are left out, since its installer sets them. */
-@Internal
 public record RoleKeys(NavigableMap<Key, String> keys) {
     static final RoleKeys NONE = new RoleKeys(new TreeMap<>());
 
@@ -25,7 +23,7 @@ public record RoleKeys(NavigableMap<Key, String> keys) {
     }
 
     static boolean isRoleLabel(Key key) {
-        return key.type().grantsRoles() && key.name().startsWith(Roles.PREFIX);
+        return key instanceof Key.Label && key.name().startsWith(Roles.PREFIX);
     }
 
     /** The role labels that {@code $(...|split|slug)} makes of a value. */
@@ -39,7 +37,7 @@ public record RoleKeys(NavigableMap<Key, String> keys) {
         return keys.isEmpty();
     }
 
-    /** The same without the values of role labels, since {@code ""} and {@code "true"} give the same role. */
+    /** These keys without the values of role labels, since {@code ""} and {@code "true"} give the same role. */
     RoleKeys shape() {
         NavigableMap<Key, String> blank = new TreeMap<>(keys);
         blank.replaceAll((key, value) -> isRoleLabel(key) ? "" : value);

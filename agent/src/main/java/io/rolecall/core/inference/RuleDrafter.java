@@ -121,7 +121,7 @@ final class RuleDrafter {
                                 ? ". Add any new role to permit.labels."
                                 : ", and a new pool gets its name as a role too."),
                 isRoleTag && isOnEveryNode ? Optional.empty() : Optional.of(trait.any()),
-                Optional.of(trait.among(exceptions)).filter(_ -> !exceptions.isEmpty()),
+                exceptions.isEmpty() ? Optional.empty() : Optional.of(trait.among(exceptions)),
                 List.of("$(" + trait.placeholder().orElseThrow() + (lists ? "|split" : "") + "|slug)"),
                 Map.of(),
                 Set.of(),
@@ -147,8 +147,7 @@ final class RuleDrafter {
         Set<String> exceptions = valuesOn(trait, (pool, _) -> !pool.roleKeys().covers(roleKeys));
         boolean allHaveIt = values.size() > 1
                 && trait.kind.marksPools()
-                && roleKeys.keys().keySet().stream()
-                        .allMatch(key -> key.asTaint().isEmpty())
+                && roleKeys.keys().keySet().stream().allMatch(key -> !(key instanceof Key.Taint))
                 && pools.stream()
                         .allMatch(
                                 pool -> pool.isControlPlane() || pool.roleKeys().covers(roleKeys))
@@ -158,7 +157,7 @@ final class RuleDrafter {
                     roleKeys,
                     "Every pool has this, so a new one gets it too: " + evidence(members, roleKeys, trait),
                     Optional.of(trait.any()),
-                    Optional.of(trait.among(exceptions)).filter(_ -> !exceptions.isEmpty()));
+                    exceptions.isEmpty() ? Optional.empty() : Optional.of(trait.among(exceptions)));
         } else {
             addSparing(
                     roleKeys,
@@ -261,7 +260,7 @@ final class RuleDrafter {
     private static String nameOf(RoleKeys roleKeys) {
         Map.Entry<Key, String> first = requireNonNull(roleKeys.keys().firstEntry());
         return Roles.named(first.getKey(), first.getValue()).orElseThrow()
-                + (first.getKey().asTaint().isPresent() ? "-taint" : "");
+                + (first.getKey() instanceof Key.Taint ? "-taint" : "");
     }
 
     private String unique(String wanted) {

@@ -1,10 +1,9 @@
 package io.rolecall.core.inference;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Machine;
-import io.rolecall.core.node.KeyKind;
+import io.rolecall.core.node.Key;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.rules.Variable;
 import java.util.HashMap;
@@ -16,7 +15,6 @@ import java.util.Optional;
  *
  * @param values its tags, metadata and labels, as a rule would read them
  */
-@Internal
 public record SurveyedNode(
         String name, Optional<Cloud> cloud, Map<Variable, String> values, RoleKeys roleKeys, boolean controlPlane) {
     /** The tags of the machine's group are left out, since reading them takes more rights. */
@@ -33,7 +31,7 @@ public record SurveyedNode(
                     .ifPresent(value -> values.put(new Variable(Variable.Scope.METADATA, field), value)));
         }
         node.values().forEach((key, value) -> {
-            if (key.type() == KeyKind.LABEL) {
+            if (key instanceof Key.Label) {
                 values.put(new Variable(Variable.Scope.NODE_LABELS, key.name()), value);
             }
         });

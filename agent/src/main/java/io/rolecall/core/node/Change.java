@@ -3,7 +3,6 @@ package io.rolecall.core.node;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rolecall.core.Digests;
-import io.rolecall.core.Internal;
 import io.rolecall.core.Text;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,11 +17,9 @@ public record Change(
         Key key, @Nullable String before, @Nullable String after, String rule, String cause, Purpose purpose) {
 
     /** How the cause of a repair begins. */
-    @Internal
     public static final String REPAIR_OF_DRIFT = "a repair of drift";
 
     /** What a change is for. */
-    @Internal
     public enum Purpose {
         /** To give the key what a rule asks for. */
         MEET_RULE,
@@ -36,7 +33,6 @@ public record Change(
     }
 
     /** What becomes of the key. */
-    @Internal
     public enum Operation {
         REMOVE,
         CHANGE,
@@ -52,14 +48,8 @@ public record Change(
         this(key, before, after, rule, cause, Purpose.MEET_RULE);
     }
 
-    @Internal
     public Operation operation() {
         return after == null ? Operation.REMOVE : before == null ? Operation.ADD : Operation.CHANGE;
-    }
-
-    /** {@code add}, {@code change} or {@code remove}. */
-    public String op() {
-        return operation().id();
     }
 
     /** The value that is set, or the one that is removed. */
@@ -78,7 +68,6 @@ public record Change(
                 .flatMap(change -> Stream.<@Nullable String>of(change.key.listId(), change.before, change.after)));
     }
 
-    @Internal
     public Change because(String otherCause, Purpose otherPurpose) {
         return new Change(key, before, after, rule, otherCause, otherPurpose);
     }
@@ -90,7 +79,7 @@ public record Change(
 
     /** Such as {@code add label team=a}. */
     public String summary() {
-        return op() + " " + key.kind() + " " + key.with(value());
+        return operation().id() + " " + key.kind().word() + " " + key.with(value());
     }
 
     /** The summary, with the rule and the cause. */
@@ -99,7 +88,6 @@ public record Change(
     }
 
     /** Whether the key goes because no rule asks for it, as opposed to a rule's naming it. */
-    @Internal
     public boolean givesUpKey() {
         return purpose == Purpose.RELEASE || purpose == Purpose.PRUNE;
     }

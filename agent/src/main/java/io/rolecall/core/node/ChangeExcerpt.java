@@ -37,7 +37,7 @@ record ChangeExcerpt(List<Change> listed, List<Change> rest) {
 
     /** The rule and the cause can vary while the plan stays the same, so the most that they usually take stands for them. */
     private static int bytes(Change change) {
-        return new Ledger.Entry("", change.after(), change.before()).bytes(change.key())
+        return new Ledger.Entry("", change.after(), change.before(), Ledger.NO_INSTALLATION).bytes(change.key())
                 + Ledger.MAX_RULE_NAME
                 + MAX_CAUSE;
     }

@@ -2,7 +2,6 @@ package io.rolecall.core.node;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.Text;
 import java.util.Optional;
 import java.util.Set;
@@ -14,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  * @param pause the reason, which may be empty text, if Rolecall is to leave the Node alone
  * @param approvals each is the {@link Waiting#approval} of a plan that may go ahead
  */
-@Internal
 public record Instructions(Optional<String> pause, Set<String> approvals) {
     public static final Instructions NONE = new Instructions(Optional.empty(), Set.of());
     public static final String PAUSED = "rolecall.io/paused";

@@ -9,7 +9,7 @@ import java.util.Optional;
 public sealed interface Key extends Comparable<Key> {
     String name();
 
-    KeyKind type();
+    KeyKind kind();
 
     /** Text that tells this key from every other of its kind. */
     String id();
@@ -19,7 +19,7 @@ public sealed interface Key extends Comparable<Key> {
 
     record Label(String name) implements Key {
         @Override
-        public KeyKind type() {
+        public KeyKind kind() {
             return KeyKind.LABEL;
         }
 
@@ -37,7 +37,7 @@ public sealed interface Key extends Comparable<Key> {
     /** A Node can hold one taint name several times, once for each effect. */
     record Taint(String name, Effect effect) implements Key {
         @Override
-        public KeyKind type() {
+        public KeyKind kind() {
             return KeyKind.TAINT;
         }
 
@@ -64,7 +64,7 @@ public sealed interface Key extends Comparable<Key> {
         }
 
         @Override
-        public KeyKind type() {
+        public KeyKind kind() {
             return KeyKind.ANNOTATION;
         }
 
@@ -82,7 +82,7 @@ public sealed interface Key extends Comparable<Key> {
 
     /** Text that tells this key from every other, of any kind. The owned list is made of these. */
     default String listId() {
-        return id() + type().listSuffix();
+        return id() + kind().listSuffix();
     }
 
     /** The valid key that has this {@link #listId}, if there is one. */
@@ -94,11 +94,6 @@ public sealed interface Key extends Comparable<Key> {
                         ? Optional.of(new Label(id))
                         : Effect.of(id.substring(colon + 1)).map(effect -> new Taint(id.substring(0, colon), effect));
         return key.filter(parsed -> Syntax.isKey(parsed.name()));
-    }
-
-    /** The word for its {@link #type}. */
-    default String kind() {
-        return type().word();
     }
 
     /** Whether a kubelet may be able to set it on its own Node. NodeRestriction keeps it from the taints and from some labels. */
@@ -124,7 +119,7 @@ public sealed interface Key extends Comparable<Key> {
     @Override
     default int compareTo(Key other) {
 
-        int order = type().compareTo(other.type());
+        int order = kind().compareTo(other.kind());
         order = order != 0 ? order : name().compareTo(other.name());
         // Only taints can have the same kind and name and yet differ.
         return order != 0 || equals(other)

@@ -1,9 +1,6 @@
 package io.rolecall.core.node;
 
-/**
- * The kinds of key that Rolecall manages on a Node. Code that treats them differently does so in a {@code switch} with no
- * default, on this or on {@link Key}, so that the compiler finds every place that a new kind must touch.
- */
+/** The kinds of key that Rolecall manages on a Node. */
 public enum KeyKind {
     LABEL("label"),
     TAINT("taint"),
@@ -38,22 +35,6 @@ public enum KeyKind {
         return switch (this) {
             case LABEL, TAINT -> Syntax.VALUE_RULE;
             case ANNOTATION -> "any well-formed Unicode text";
-        };
-    }
-
-    /** Whether a key of this kind can give a node a role, as kubectl shows roles. */
-    public boolean grantsRoles() {
-        return switch (this) {
-            case LABEL -> true;
-            case TAINT, ANNOTATION -> false;
-        };
-    }
-
-    /** Whether the values of this kind take up the room that a Node has for annotations. */
-    public boolean takesAnnotationSpace() {
-        return switch (this) {
-            case LABEL, TAINT -> false;
-            case ANNOTATION -> true;
         };
     }
 

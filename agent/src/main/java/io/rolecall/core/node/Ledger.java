@@ -2,7 +2,6 @@ package io.rolecall.core.node;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rolecall.core.Internal;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,8 +19,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What Rolecall has recorded on a Node, for all of its installations. Several can share a Node. The name of each is in the members called
- * {@code instance}, as it is in {@code --instance}.
+ * What Rolecall has recorded on a Node, for all of its installations. Several can share a Node.
  *
  * @param entries the value that each key was given, and the one to restore
  * @param newer whether a later version wrote the record, in which case it may only be added to
@@ -40,10 +38,11 @@ public record Ledger(
         Map<String, Waiting> waiting,
         Map<String, History> histories,
         Optional<Instant> lastCounted) {
-    public static final Ledger EMPTY = new Ledger(new TreeMap<>(), List.of(), false);
+    public static final Ledger EMPTY =
+            new Ledger(new TreeMap<>(), List.of(), false, new TreeSet<>(), Map.of(), Map.of(), Optional.empty());
 
     /** The installation of an entry or problem that names none. The first agent to find one takes it over. */
-    public static final String NO_INSTANCE = "";
+    public static final String NO_INSTALLATION = "";
 
     public static final int MAX_RULE_NAME = 100;
 
@@ -60,12 +59,8 @@ public record Ledger(
 
     /** The value that a rule gave a key, and the one that it had before. Null stands for an absent key. */
     public record Entry(
-            String rule, @Nullable String value, @Nullable String previous, String instance) {
+            String rule, @Nullable String value, @Nullable String previous, String installation) {
         private static final int PUNCTUATION_BYTES = 62;
-
-        public Entry(String rule, @Nullable String value, @Nullable String previous) {
-            this(rule, value, previous, NO_INSTANCE);
-        }
 
         /** Whether the key was absent before, so that releasing it means removing it. */
         public boolean isAddition() {
@@ -77,7 +72,7 @@ public record Ledger(
             return Objects.equals(value, current);
         }
 
-        public Entry withInstance(String name) {
+        public Entry withInstallation(String name) {
             return new Entry(rule, value, previous, name);
         }
 
@@ -86,7 +81,7 @@ public record Ledger(
             return PUNCTUATION_BYTES
                     + key.id().length()
                     + rule.getBytes(UTF_8).length
-                    + instance.length()
+                    + installation.length()
                     + jsonBytes(String.valueOf(value))
                     + jsonBytes(String.valueOf(previous));
         }
@@ -109,27 +104,19 @@ public record Ledger(
         histories = Map.copyOf(histories);
     }
 
-    public Ledger(NavigableMap<Key, Entry> entries, List<Problem> problems, boolean newer, NavigableSet<Key> owned) {
-        this(entries, problems, newer, owned, Map.of(), Map.of(), Optional.empty());
-    }
-
-    public Ledger(NavigableMap<Key, Entry> entries, List<Problem> problems, boolean newer) {
-        this(entries, problems, newer, new TreeSet<>());
-    }
-
-    /** The installations that have anything on record, which may include {@link #NO_INSTANCE}. */
-    public NavigableSet<String> instances() {
+    /** The installations that have anything on record, which may include {@link #NO_INSTALLATION}. */
+    public NavigableSet<String> installations() {
         NavigableSet<String> names = new TreeSet<>();
-        entries.values().forEach(entry -> names.add(entry.instance()));
-        problems.forEach(problem -> names.add(problem.instance()));
+        entries.values().forEach(entry -> names.add(entry.installation()));
+        problems.forEach(problem -> names.add(problem.installation()));
         names.addAll(waiting.keySet());
         names.addAll(histories.keySet());
         return names;
     }
 
     /** Whether something that names {@code owner} is this installation's to change. */
-    public static boolean belongsTo(String instance, String owner) {
-        return owner.equals(instance) || owner.equals(NO_INSTANCE);
+    public static boolean belongsTo(String installation, String owner) {
+        return owner.equals(installation) || owner.equals(NO_INSTALLATION);
     }
 
     public Ledger withEntries(NavigableMap<Key, Entry> replacement) {
@@ -141,46 +128,45 @@ public record Ledger(
     }
 
     /** Records the plan that an installation has put off, or that it has none. */
-    @Internal
-    public Ledger withWaiting(String instance, Optional<Waiting> plan) {
+    public Ledger withWaiting(String installation, Optional<Waiting> plan) {
         Map<String, Waiting> all = new HashMap<>(waiting);
-        plan.ifPresentOrElse(present -> all.put(instance, present), () -> all.remove(instance));
+        plan.ifPresentOrElse(present -> all.put(installation, present), () -> all.remove(installation));
         return newer ? this : new Ledger(entries, problems, false, owned, all, histories, lastCounted);
     }
 
     /** The plan that an installation has put off, if it has. */
-    public Optional<Waiting> waitingOf(String instance) {
-        return Optional.ofNullable(waiting.get(instance));
+    public Optional<Waiting> waitingOf(String installation) {
+        return Optional.ofNullable(waiting.get(installation));
     }
 
     /**
      * An installation's history. Earlier versions stored none. A Node on which one of those left a plan waiting, or keys and no
      * problem, was in service.
      */
-    public History history(String instance) {
-        History stored = histories.get(instance);
+    public History history(String installation) {
+        History stored = histories.get(installation);
         if (stored != null) {
             return stored;
         }
-        return History.blank(waiting.containsKey(instance)
-                || (entries.values().stream().anyMatch(entry -> belongsTo(instance, entry.instance()))
-                        && problems.stream().noneMatch(problem -> belongsTo(instance, problem.instance()))));
+        return History.blank(waiting.containsKey(installation)
+                || (entries.values().stream().anyMatch(entry -> belongsTo(installation, entry.installation()))
+                        && problems.stream().noneMatch(problem -> belongsTo(installation, problem.installation()))));
     }
 
     /** It stores nothing that {@link #history} would say anyway, so that an upgrade need not write to every Node. */
-    public Ledger withHistory(String instance, History history) {
-        if (newer || history.equals(history(instance))) {
+    public Ledger withHistory(String installation, History history) {
+        if (newer || history.equals(history(installation))) {
             return this;
         }
         Map<String, History> all = new HashMap<>(histories);
-        all.put(instance, history);
+        all.put(installation, history);
         return new Ledger(entries, problems, false, owned, waiting, all, lastCounted);
     }
 
     /** Forgets an installation's past. The Node goes on counting against the budget only for another installation's change. */
-    public Ledger withoutHistory(String instance) {
+    public Ledger withoutHistory(String installation) {
         Map<String, History> all = new HashMap<>(histories);
-        all.remove(instance);
+        all.remove(installation);
         Ledger rest = new Ledger(entries, problems, false, owned, waiting, all, Optional.empty());
         return newer ? this : rest.withLastCounted(rest.lastCountedInHistories());
     }
@@ -198,12 +184,12 @@ public record Ledger(
     }
 
     /** Replaces one installation's problems, and leaves the others' as they are. */
-    public Ledger withProblems(String instance, List<Problem> own) {
+    public Ledger withProblems(String installation, List<Problem> own) {
         List<Problem> all = new ArrayList<>(problems);
-        all.removeIf(problem -> belongsTo(instance, problem.instance()));
-        capped(own).forEach(problem -> all.add(problem.withInstance(instance)));
+        all.removeIf(problem -> belongsTo(installation, problem.installation()));
+        capped(own).forEach(problem -> all.add(problem.withInstallation(installation)));
         // Every installation must arrive at the same order, or they would take turns to rewrite the annotation.
-        all.sort(Comparator.comparing(Problem::instance));
+        all.sort(Comparator.comparing(Problem::installation));
         return new Ledger(entries, all, newer, owned, waiting, histories, lastCounted);
     }
 
@@ -213,10 +199,11 @@ public record Ledger(
         }
         // A decision rests on the record of a false claim, so that is never left out.
         List<Problem> kept = all.stream()
-                .sorted(Comparator.comparing(problem -> !problem.rule().equals(Problem.FALSE_CLAIM)))
+                .sorted(Comparator.comparing(problem -> !problem.isAbout(Subject.Part.FALSE_CLAIM)))
                 .limit(MAX_PROBLEMS - 1)
                 .collect(Collectors.toCollection(ArrayList::new));
-        kept.add(new Problem("rolecall", (all.size() - kept.size()) + " more problems are in the agent's log"));
+        kept.add(new Problem(
+                Subject.Part.ROLECALL, (all.size() - kept.size()) + " more problems are in the agent's log"));
         return kept;
     }
 }

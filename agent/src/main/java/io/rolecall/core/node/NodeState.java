@@ -1,6 +1,5 @@
 package io.rolecall.core.node;
 
-import io.rolecall.core.Internal;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,19 +27,6 @@ public record NodeState(
         Ledger ledger,
         int omittedAnnotationBytes,
         Instructions instructions) {
-    public NodeState(
-            String name,
-            String providerId,
-            Instant created,
-            NavigableMap<Key, String> values,
-            Ledger ledger,
-            int omittedAnnotationBytes) {
-        this(name, providerId, created, values, ledger, omittedAnnotationBytes, Instructions.NONE);
-    }
-
-    public NodeState(String name, String providerId, Instant created, NavigableMap<Key, String> values, Ledger ledger) {
-        this(name, providerId, created, values, ledger, 0);
-    }
 
     public NodeState {
         values = Collections.unmodifiableNavigableMap(new TreeMap<>(values));
@@ -48,7 +34,13 @@ public record NodeState(
 
     /** A Node that has just registered, with no labels or taints. */
     public static NodeState blank(String name, Instant created) {
-        return new NodeState(name, "", created, new TreeMap<>(), Ledger.EMPTY);
+        return of(name, "", created, new TreeMap<>(), Ledger.EMPTY);
+    }
+
+    /** A Node that is neither paused nor approved, and from whose values nothing has been left out. */
+    public static NodeState of(
+            String name, String providerId, Instant created, NavigableMap<Key, String> values, Ledger ledger) {
+        return new NodeState(name, providerId, created, values, ledger, 0, Instructions.NONE);
     }
 
     public @Nullable String get(Key key) {
@@ -66,12 +58,11 @@ public record NodeState(
         return original(get(key), ledger.entries().get(key));
     }
 
-    /** The same, for a caller that already has the key's value and its entry. */
+    /** The value as it would be had Rolecall not changed it, for a caller that already has the key's value and its entry. */
     public static @Nullable String original(@Nullable String current, Ledger.@Nullable Entry entry) {
         return entry != null && entry.isInForce(current) ? entry.previous() : current;
     }
 
-    @Internal
     public boolean approves(Waiting plan) {
         return !instructions.approvals().isEmpty() && instructions.approvals().contains(plan.approval(name));
     }
@@ -86,7 +77,7 @@ public record NodeState(
     public boolean hasControlPlaneLabel() {
         return values.entrySet().stream()
                 .anyMatch(each ->
-                        each.getKey().type().grantsRoles() && Roles.isControlPlane(each.getKey(), each.getValue()));
+                        each.getKey() instanceof Key.Label && Roles.isControlPlane(each.getKey(), each.getValue()));
     }
 
     /** The taints of this name, whatever their effects. */

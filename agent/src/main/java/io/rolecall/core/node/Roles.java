@@ -3,7 +3,6 @@ package io.rolecall.core.node;
 import io.rolecall.core.Text;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** How Kubernetes spells a role. */
 public final class Roles {
@@ -16,7 +15,7 @@ public final class Roles {
     /** The characters that separate several roles in one piece of text. */
     public static final String SEPARATORS = ",;+";
 
-    private static final Set<String> CONTROL_PLANE = Set.of("control-plane", "controlplane", "master", "etcd");
+    public static final List<String> CONTROL_PLANE = List.of("control-plane", "controlplane", "master", "etcd");
 
     private Roles() {}
 
@@ -31,19 +30,19 @@ public final class Roles {
 
     /** The role that a label or taint with this value names, if any. */
     public static Optional<String> named(Key key, String value) {
-        if (!key.type().grantsRoles() && key.asTaint().isEmpty()) {
+        if (key instanceof Key.Annotation) {
             return Optional.empty();
         }
         if (key.name().startsWith(PREFIX)) {
             return Optional.of(key.name().substring(PREFIX.length()));
         }
-        boolean legacy = key.type().grantsRoles() && key.name().equals(LEGACY_LABEL);
+        boolean legacy = key instanceof Key.Label && key.name().equals(LEGACY_LABEL);
         return legacy && !value.isEmpty() ? Optional.of(value) : Optional.empty();
     }
 
     /** The role that a node has through this key. A taint may name a role, but grants none. */
     public static Optional<String> granted(Key key, String value) {
-        return key.type().grantsRoles() ? named(key, value) : Optional.empty();
+        return key instanceof Key.Label ? named(key, value) : Optional.empty();
     }
 
     public static boolean isControlPlane(Key key, String value) {

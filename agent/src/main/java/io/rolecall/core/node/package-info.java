@@ -1,7 +1,4 @@
-/**
- * A Node as the planner sees it: labels, taints, and the record of which are the agent's. It uses no other part of the
- * model.
- */
+/** A Node as the planner sees it: labels, taints, and the {@link io.rolecall.core.node.Ledger}, which is Rolecall's record on it. */
 @NullMarked
 package io.rolecall.core.node;
 

@@ -2,7 +2,6 @@ package io.rolecall.core.ownership;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
@@ -10,7 +9,6 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Counts the room that the ledger and the rules' annotations take, so that a plan never asks for more than a Node has. */
-@Internal
 public final class LedgerSpace {
     /** Kubernetes' limit on all the annotations of an object together. */
     private static final int NODE_ANNOTATION_BYTES = 256 * 1024;
@@ -40,7 +38,7 @@ public final class LedgerSpace {
         // The owned list repeats part of each entry.
         int record = ledger + Math.min(ledger, Ledger.MAX_OWNED_BYTES) + RESERVED_BYTES;
         return ledger <= Ledger.MAX_ENTRY_BYTES
-                && (!key.type().takesAnnotationSpace()
+                && (!(key instanceof Key.Annotation)
                         || (annotationEntryBytes + entryGrowth <= ANNOTATION_ENTRY_BYTES
                                 && annotationBytes + valueBytes(key, after) - valueBytes(key, before) + record
                                         <= NODE_ANNOTATION_BYTES));
@@ -52,12 +50,12 @@ public final class LedgerSpace {
 
     private void add(Key key, int entryBytes, int valueBytes) {
         ledgerBytes += entryBytes;
-        annotationEntryBytes += key.type().takesAnnotationSpace() ? entryBytes : 0;
+        annotationEntryBytes += key instanceof Key.Annotation ? entryBytes : 0;
         annotationBytes += valueBytes;
     }
 
     private static int valueBytes(Key key, @Nullable String value) {
-        return value == null || !key.type().takesAnnotationSpace()
+        return value == null || !(key instanceof Key.Annotation)
                 ? 0
                 : key.name().length() + value.getBytes(UTF_8).length;
     }

@@ -1,6 +1,5 @@
 package io.rolecall.core.ownership;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
@@ -13,7 +12,6 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 
 /** Works out the owned list that goes with a write. It asks for nothing that the admission policy would refuse. */
-@Internal
 public final class OwnedList {
     private OwnedList() {}
 
@@ -27,11 +25,11 @@ public final class OwnedList {
         // Taints come first, since one that is left behind keeps pods off the node.
         List<Map.Entry<Key, Ledger.Entry>> entries =
                 new ArrayList<>(after.ledger().entries().entrySet());
-        entries.sort(Comparator.comparing(each -> each.getKey().asTaint().isEmpty()));
+        entries.sort(Comparator.comparing(each -> !(each.getKey() instanceof Key.Taint)));
         for (Map.Entry<Key, Ledger.Entry> each : entries) {
             Key key = each.getKey();
             if (list.size() < Ledger.MAX_OWNED_KEYS
-                    && each.getValue().instance().equals(rules.instance())
+                    && each.getValue().installation().equals(rules.installation())
                     && each.getValue().isAddition()
                     && !list.contains(key)
                     && after.holdsAgentsValue(key)

@@ -1,6 +1,5 @@
 package io.rolecall.core.ownership;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
@@ -17,7 +16,6 @@ import java.util.TreeMap;
  * @param outOfReach its entries for keys that it changed and now may not change back. They stay on record.
  * @param others the entries of other installations, which it leaves as they are
  */
-@Internal
 public record Ownership(
         NavigableMap<Key, Ledger.Entry> own,
         NavigableMap<Key, Ledger.Entry> outOfReach,
@@ -26,16 +24,16 @@ public record Ownership(
     public static Ownership of(RuleSet rules, NodeState node) {
         Ownership sorted = new Ownership(new TreeMap<>(), new TreeMap<>(), new TreeMap<>());
         node.ledger().entries().forEach((key, entry) -> {
-            if (!Ledger.belongsTo(rules.instance(), entry.instance())) {
+            if (!Ledger.belongsTo(rules.installation(), entry.installation())) {
                 sorted.others.put(key, entry);
             } else if (rules.gate().is(key)) {
                 // The gate is lifted whoever set it and is never restored, so there is nothing to remember.
                 return;
             } else if (rules.permit().refusal(key).isEmpty()) {
-                sorted.own.put(key, entry.withInstance(rules.instance()));
+                sorted.own.put(key, entry.withInstallation(rules.installation()));
             } else if (needsRelease(node, key, entry)) {
                 (isListedAddition(node, key, entry) ? sorted.own : sorted.outOfReach)
-                        .put(key, entry.withInstance(rules.instance()));
+                        .put(key, entry.withInstallation(rules.installation()));
             }
         });
         return sorted;

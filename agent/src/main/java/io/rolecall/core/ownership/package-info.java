@@ -1,7 +1,4 @@
-/**
- * Which entries of a Node's record an installation may act on, and how many the Node has room for. It may use {@code
- * core.node} and {@code core.rules}.
- */
+/** Which entries of a Node's record an installation may act on, and how many the Node has room for. */
 @NullMarked
 package io.rolecall.core.ownership;
 

@@ -29,18 +29,24 @@ final class Causes {
 
     private final RuleSet rules;
     private final Inputs now;
-    private final List<Verdict> verdicts;
+    private final List<RuleResult> ruleResults;
     private final @Nullable Inputs earlier;
     private @Nullable Wanted wantedEarlier;
 
     /** Many keys of one rule are often released together. */
     private final Map<String, String> byRule = new HashMap<>();
 
-    Causes(RuleSet rules, Facts facts, NodeState node, List<Verdict> verdicts, Optional<LastRight> lastRight) {
+    Causes(
+            RuleSet rules,
+            Facts facts,
+            NodeState node,
+            List<RuleResult> ruleResults,
+            Optional<LastConverged> lastConverged) {
         this.rules = rules;
         this.now = new Inputs(facts, node);
-        this.verdicts = verdicts;
-        earlier = lastRight.map(then -> new Inputs(then.facts(), then.node())).orElse(null);
+        this.ruleResults = ruleResults;
+        earlier =
+                lastConverged.map(then -> new Inputs(then.facts(), then.node())).orElse(null);
     }
 
     Change explain(Change change) {
@@ -147,11 +153,11 @@ final class Causes {
                 .noneMatch(each -> each.readsTags() || !each.variables().isEmpty())) {
             return "the rules have changed, and no longer ask for it";
         }
-        for (Verdict verdict : verdicts) {
-            if (verdict instanceof Verdict.Skipped skipped && skipped.rule().equals(rule.name())) {
+        for (RuleResult result : ruleResults) {
+            if (result instanceof RuleResult.Skipped skipped && skipped.rule().equals(rule.name())) {
                 return "it no longer fires, since " + skipped.reason();
             }
-            if (verdict instanceof Verdict.Fired fired
+            if (result instanceof RuleResult.Fired fired
                     && fired.rule().equals(rule.name())
                     && !rule.variables().isEmpty()
                     && !fired.claims().isEmpty()) {

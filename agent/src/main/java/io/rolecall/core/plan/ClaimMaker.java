@@ -26,12 +26,12 @@ import java.util.stream.Stream;
 record ClaimMaker(RuleSet rules, NodeState node) {
 
     /**
-     * One verdict for the rule, every input of which is known. After it comes one for each annotation whose value is too
+     * One result for the rule, every input of which is known. After it comes one for each annotation whose value is too
      * large, since that must not make the rule's other keys fail.
      */
-    List<Verdict> of(Rule rule, Inputs inputs, List<String> evidence) {
+    List<RuleResult> of(Rule rule, Inputs inputs, List<String> evidence) {
         List<Claim> claims = new ArrayList<>();
-        List<Verdict> oversized = new ArrayList<>();
+        List<RuleResult> oversized = new ArrayList<>();
         String conditions = cause(evidence);
         for (Action action : rule.actions()) {
             Map<Template.Placeholder, List<String>> resolved = new HashMap<>();
@@ -57,7 +57,7 @@ record ClaimMaker(RuleSet rules, NodeState node) {
                     : cause(Stream.concat(filledIn.stream(), evidence.stream()).toList());
             List<Claim> filled = fill(action, values, rule.name(), cause);
             if (filled.isEmpty() && rule.required()) {
-                return List.of(Verdict.Undecided.invalid(
+                return List.of(RuleResult.Undecided.invalid(
                         rule.name(), subject + ", which names no role, and the rule is required; name one"));
             }
             for (Claim claim : filled) {
@@ -67,7 +67,7 @@ record ClaimMaker(RuleSet rules, NodeState node) {
                                 "which is not a valid role; separate roles with \",\" or use |slug (|split|slug for a list)")
                         : fault(claim, "correct it or use |slug");
                 if (fault.isPresent()) {
-                    return List.of(Verdict.Undecided.invalid(rule.name(), subject + ", " + fault.get()));
+                    return List.of(RuleResult.Undecided.invalid(rule.name(), subject + ", " + fault.get()));
                 }
                 if (Key.Annotation.isTooLarge(claim.value())) {
                     oversized.add(OutputLimits.tooLarge(claim, subject));
@@ -76,12 +76,12 @@ record ClaimMaker(RuleSet rules, NodeState node) {
                 }
             }
         }
-        oversized.addFirst(new Verdict.Fired(rule.name(), claims));
+        oversized.addFirst(new RuleResult.Fired(rule.name(), claims));
         return oversized;
     }
 
     /** What becomes of the rule if this placeholder stands for nothing; empty if it stands for something. */
-    static Optional<Verdict> ifAbsent(Rule rule, Template.Placeholder placeholder, Inputs inputs) {
+    static Optional<RuleResult> ifAbsent(Rule rule, Template.Placeholder placeholder, Inputs inputs) {
         if (!resolve(placeholder, inputs).isEmpty()) {
             return Optional.empty();
         }
@@ -90,11 +90,11 @@ record ClaimMaker(RuleSet rules, NodeState node) {
         String reason = inputs.describe(variable) + (unmapped ? ", which its map has no entry for" : "");
         return Optional.of(
                 rule.required()
-                        ? Verdict.Undecided.invalid(
+                        ? RuleResult.Undecided.invalid(
                                 rule.name(),
                                 reason + ", and the rule is required; " + (unmapped ? "add one" : "set it"))
-                        : new Verdict.Skipped(
-                                rule.name(), reason, Optional.of(variable).filter(_ -> !unmapped)));
+                        : new RuleResult.Skipped(
+                                rule.name(), reason, unmapped ? Optional.empty() : Optional.of(variable)));
     }
 
     static List<String> resolve(Template.Placeholder placeholder, Inputs inputs) {
@@ -127,11 +127,11 @@ record ClaimMaker(RuleSet rules, NodeState node) {
         Key key = claim.key();
         if (!Syntax.isKey(key.name())) {
             return Optional.of(
-                    "which gives the invalid " + key.kind() + " key " + Text.quote(key.name()) + "; " + remedy);
+                    "which gives the invalid " + key.kind().word() + " key " + Text.quote(key.name()) + "; " + remedy);
         }
-        if (!key.type().accepts(claim.value())) {
-            return Optional.of("which does not give a valid " + key.kind() + " value ("
-                    + key.type().valueRule() + "); " + remedy);
+        if (!key.kind().accepts(claim.value())) {
+            return Optional.of("which does not give a valid " + key.kind().word() + " value ("
+                    + key.kind().valueRule() + "); " + remedy);
         }
         String current = node.get(key);
         String target =

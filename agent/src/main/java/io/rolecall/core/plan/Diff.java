@@ -25,7 +25,7 @@ final class Diff {
     private final RuleSet rules;
     private final NodeState node;
     private final Ownership ownership;
-    private final Set<Key> held;
+    private final Set<Key> frozenKeys;
     private final Pruning pruning;
     private final OpenClaims openClaims;
     private final Set<Key> contested = new HashSet<>();
@@ -34,7 +34,7 @@ final class Diff {
     /** Whether some key was left unset for want of room to record it. */
     boolean outOfRoom;
 
-    final List<Verdict> verdicts;
+    final List<RuleResult> ruleResults;
     final Wanted wanted;
 
     /** This installation's entries, as they are once the changes are made. */
@@ -54,17 +54,17 @@ final class Diff {
     final Set<Problem> problems = new LinkedHashSet<>();
 
     /** {@code node} has the entries of {@link Ownership#own} alone. */
-    Diff(RuleSet rules, Facts facts, NodeState node, Ownership ownership, Set<Key> held) {
+    Diff(RuleSet rules, Facts facts, NodeState node, Ownership ownership, Set<Key> frozenKeys) {
         this.rules = rules;
         this.node = node;
         this.ownership = ownership;
-        this.held = held;
+        this.frozenKeys = frozenKeys;
         pruning = new Pruning(rules, node, ownership, Evaluator.evaluate(rules, facts, node));
         problems.addAll(pruning.problems);
-        verdicts = pruning.verdicts;
-        wanted = Wanted.of(verdicts);
+        ruleResults = pruning.ruleResults;
+        wanted = Wanted.of(ruleResults);
         wanted.overruled().forEach(conflict -> contested.add(conflict.winner().key()));
-        openClaims = new OpenClaims(rules, verdicts);
+        openClaims = new OpenClaims(rules, ruleResults);
         entries = new TreeMap<>(node.ledger().entries());
         space = new LedgerSpace(node, ownership.merge(entries));
 
@@ -74,7 +74,7 @@ final class Diff {
             return;
         }
         unreleased.putAll(ownership.outOfReach());
-        if (Verdict.firstHoldingNode(verdicts).isEmpty()) {
+        if (RuleResult.firstBlocking(ruleResults).isEmpty()) {
             node.ledger().entries().forEach(this::releaseIfUnwanted);
             node.ledger().owned().forEach(this::reportIfEntryIsLost);
         }
@@ -87,7 +87,7 @@ final class Diff {
         Ledger.Entry entry = entries.get(key);
         String current = node.get(key);
         if (theirs != null) {
-            applyToOtherInstancesKey(theirs, claim, current);
+            applyToOtherInstallationsKey(theirs, claim, current);
         } else if (entry == null || !entry.isInForce(current) || !openClaims.protects(entry, claim)) {
             applyAndRecord(claim, entry, current);
         }
@@ -96,14 +96,15 @@ final class Diff {
     private void applyAndRecord(Claim claim, Ledger.@Nullable Entry entry, @Nullable String current) {
         Key key = claim.key();
         String target = claim.target(NodeState.original(current, entry));
-        Ledger.Entry next = new Ledger.Entry(claim.rule(), target, previous(claim, entry, current), rules.instance());
+        Ledger.Entry next =
+                new Ledger.Entry(claim.rule(), target, previous(claim, entry, current), rules.installation());
         // When two rules disagree, the winner's value is recorded even if the Node already had it. Otherwise the other
         // rule would set its value whenever an outage left the winner undecided.
         boolean recorded = !Objects.equals(target, next.previous()) || contested.contains(key);
         int growth = (recorded ? next.bytes(key) : 0) - (entry == null ? 0 : entry.bytes(key));
         boolean fits = space.hasRoom(key, growth, current, target);
         outOfRoom |= !fits;
-        if (!fits && key.type().takesAnnotationSpace()) {
+        if (!fits && key instanceof Key.Annotation) {
             problems.add(PlanProblems.noRoomFor(claim));
             withheldHarmlessly.add(new Change(key, current, target, claim.rule(), claim.cause()));
             return;
@@ -125,7 +126,7 @@ final class Diff {
     }
 
     /** A key that another installation has on record is changed only to the value that this other installation gave it. */
-    private void applyToOtherInstancesKey(Ledger.Entry theirs, Claim claim, @Nullable String current) {
+    private void applyToOtherInstallationsKey(Ledger.Entry theirs, Claim claim, @Nullable String current) {
         String target = claim.target(theirs.value());
         if (Objects.equals(current, claim.target(current))) {
             return;
@@ -139,7 +140,7 @@ final class Diff {
 
     /** Makes the change or withholds it, and tells whether it was made. */
     private boolean change(Claim claim, @Nullable String target, boolean possible) {
-        boolean made = possible && !held.contains(claim.key());
+        boolean made = possible && !frozenKeys.contains(claim.key());
         Change.Purpose purpose = pruning.removes(claim.key()) ? Change.Purpose.PRUNE : Change.Purpose.MEET_RULE;
         (made ? changes : withheld)
                 .add(new Change(claim.key(), node.get(claim.key()), target, claim.rule(), claim.cause(), purpose));
@@ -170,7 +171,7 @@ final class Diff {
                         .refusal(key, entry.previous(), node, rules.gate())
                         .isPresent()) {
             unreleased.put(key, entry);
-        } else if (held.contains(key)) {
+        } else if (frozenKeys.contains(key)) {
             withheldHarmlessly.add(release);
         } else {
             changes.add(release);

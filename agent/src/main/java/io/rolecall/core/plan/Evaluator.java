@@ -25,48 +25,48 @@ final class Evaluator {
         claims = new ClaimMaker(rules, node);
     }
 
-    static List<Verdict> evaluate(RuleSet rules, Facts facts, NodeState node) {
+    static List<RuleResult> evaluate(RuleSet rules, Facts facts, NodeState node) {
         Evaluator evaluator = new Evaluator(rules, facts, node);
-        List<Verdict> verdicts = new ArrayList<>();
+        List<RuleResult> ruleResults = new ArrayList<>();
         for (Rule rule : rules.rules()) {
-            for (Verdict verdict : evaluator.decideWithinLimit(rule)) {
-                evaluator.roles.record(rule, verdict);
-                verdicts.add(verdict);
+            for (RuleResult result : evaluator.decideWithinLimit(rule)) {
+                evaluator.roles.record(rule, result);
+                ruleResults.add(result);
             }
         }
-        return verdicts;
+        return ruleResults;
     }
 
-    private List<Verdict> decideWithinLimit(Rule rule) {
-        List<Verdict> verdicts = keys > Action.MAX_KEYS ? List.of() : decide(rule);
-        for (Verdict verdict : verdicts) {
-            keys += verdict instanceof Verdict.Fired fired ? fired.claims().size() : verdicts.size() > 1 ? 1 : 0;
+    private List<RuleResult> decideWithinLimit(Rule rule) {
+        List<RuleResult> ruleResults = keys > Action.MAX_KEYS ? List.of() : decide(rule);
+        for (RuleResult result : ruleResults) {
+            keys += result instanceof RuleResult.Fired fired ? fired.claims().size() : ruleResults.size() > 1 ? 1 : 0;
         }
         if (keys > Action.MAX_KEYS) {
-            verdicts = List.of(OutputLimits.tooManyKeys(rule));
+            ruleResults = List.of(OutputLimits.tooManyKeys(rule));
         }
         return rule.onError() == Rule.OnError.HOLD
-                ? verdicts
-                : verdicts.stream()
-                        .map(verdict ->
-                                verdict instanceof Verdict.Undecided undecided ? undecided.asWarning() : verdict)
+                ? ruleResults
+                : ruleResults.stream()
+                        .map(result ->
+                                result instanceof RuleResult.Undecided undecided ? undecided.asWarning() : result)
                         .toList();
     }
 
-    private List<Verdict> decide(Rule rule) {
+    private List<RuleResult> decide(Rule rule) {
         String name = rule.name();
         Match when = Match.all(name, rule.when(), inputs, roles);
         if (when instanceof Match.No no) {
-            return List.of(new Verdict.Skipped(name, no.reason(), no.absent()));
+            return List.of(new RuleResult.Skipped(name, no.reason(), no.absent()));
         }
-        List<Verdict.Undecided> doubts = new ArrayList<>();
+        List<RuleResult.Undecided> doubts = new ArrayList<>();
         if (when instanceof Match.Maybe maybe) {
             doubts.add(maybe.undecided());
         }
         if (!rule.unless().isEmpty()) {
             Match unless = Match.all(name, rule.unless(), inputs, roles);
             if (unless instanceof Match.Yes yes) {
-                return List.of(new Verdict.Skipped(
+                return List.of(new RuleResult.Skipped(
                         name, "unless matches: " + String.join(", ", yes.evidence()), Optional.empty()));
             }
             if (unless instanceof Match.Maybe maybe) {
@@ -77,7 +77,7 @@ final class Evaluator {
     }
 
     /** Decides the actions of a rule whose conditions hold or, if there are {@code doubts}, might hold. */
-    private List<Verdict> act(Rule rule, Match when, List<Verdict.Undecided> doubts) {
+    private List<RuleResult> act(Rule rule, Match when, List<RuleResult.Undecided> doubts) {
         Inputs known = when instanceof Match.Yes yes ? inputs.withCaptures(yes.captures()) : inputs;
         List<String> evidence = when instanceof Match.Yes yes ? yes.evidence() : List.of();
         boolean goesThroughTags =
@@ -91,11 +91,11 @@ final class Evaluator {
                         || (variable.scope() == Variable.Scope.MATCH
                                 && (goesThroughTags || !(when instanceof Match.Yes)));
                 if (known.read(variable) instanceof Reading.Unknown<Optional<String>> unknown) {
-                    doubts.add(Verdict.Undecided.unread(rule.name(), variable.describe(), unknown));
+                    doubts.add(RuleResult.Undecided.unread(rule.name(), variable.describe(), unknown));
                 } else if (!boundLater) {
-                    Verdict ifAbsent =
+                    RuleResult ifAbsent =
                             ClaimMaker.ifAbsent(rule, placeholder, known).orElse(null);
-                    if (ifAbsent instanceof Verdict.Undecided required) {
+                    if (ifAbsent instanceof RuleResult.Undecided required) {
                         doubts.add(required);
                     } else if (ifAbsent != null) {
                         return List.of(ifAbsent);
@@ -104,18 +104,20 @@ final class Evaluator {
             }
         }
         if (!doubts.isEmpty()) {
-            inputs.unreadTags(rule).filter(_ -> goesThroughTags).ifPresent(doubts::add);
+            if (goesThroughTags) {
+                inputs.unreadTags(rule).ifPresent(doubts::add);
+            }
             return List.of(combine(doubts));
         }
         if (rule.tagImport().isPresent()) {
-            return new Importer(rule, rule.tagImport().get(), known, claims).verdicts();
+            return new Importer(rule, rule.tagImport().get(), known, claims).ruleResults();
         }
         return goesThroughTags
-                ? new ForEachTag(rule, known, evidence, claims).verdicts()
+                ? new ForEachTag(rule, known, evidence, claims).ruleResults()
                 : claims.of(rule, known, evidence);
     }
 
-    private static Verdict combine(List<Verdict.Undecided> doubts) {
-        return doubts.stream().reduce(Verdict.Undecided::and).orElseThrow();
+    private static RuleResult combine(List<RuleResult.Undecided> doubts) {
+        return doubts.stream().reduce(RuleResult.Undecided::and).orElseThrow();
     }
 }

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 import io.rolecall.core.Text;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.rules.Action;
-import io.rolecall.core.rules.Glob;
 import io.rolecall.core.rules.Rule;
 import io.rolecall.core.rules.Template;
+import io.rolecall.core.rules.TextPattern;
 import io.rolecall.core.rules.Variable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,17 +22,17 @@ import java.util.function.Function;
 
 /** Decides a {@code forEach}, in which each matching tag counts as a rule of its own: one bad tag does not stop the others. */
 record ForEachTag(Rule rule, Inputs inputs, List<String> evidence, ClaimMaker claims) {
-    private record Run(String tagName, Inputs inputs, List<Verdict> verdicts) {
+    private record Run(String tagName, Inputs inputs, List<RuleResult> ruleResults) {
         List<Claim> claims() {
-            return verdicts.getFirst() instanceof Verdict.Fired fired ? fired.claims() : List.of();
+            return ruleResults.getFirst() instanceof RuleResult.Fired fired ? fired.claims() : List.of();
         }
     }
 
-    List<Verdict> verdicts() {
+    List<RuleResult> ruleResults() {
         List<Run> runs = new ArrayList<>();
         int keys = 0;
         for (Map.Entry<String, String> tag : inputs.certainTags().entrySet()) {
-            Optional<Map<String, String>> captures = Glob.firstMatch(
+            Optional<Map<String, String>> captures = TextPattern.firstMatch(
                     rule.forEachTag(), tag.getKey(), inputs.cloud().tagNames().ignoresCase());
             if (captures.isPresent()) {
                 Inputs forTag = inputs.withCaptures(captures.get()).withTag(tag.getKey(), tag.getValue());
@@ -44,59 +44,59 @@ record ForEachTag(Rule rule, Inputs inputs, List<String> evidence, ClaimMaker cl
             }
         }
 
-        Map<String, Verdict.Undecided> disagreements = disagreements(runs);
-        List<Verdict> verdicts = new ArrayList<>();
+        Map<String, RuleResult.Undecided> disagreements = disagreements(runs);
+        List<RuleResult> ruleResults = new ArrayList<>();
         for (Run run : runs) {
-            Verdict.Undecided disagreement = disagreements.get(run.tagName());
-            for (Verdict verdict : disagreement != null ? List.<Verdict>of(disagreement) : run.verdicts()) {
-                verdicts.addAll(
-                        verdict instanceof Verdict.Undecided undecided
+            RuleResult.Undecided disagreement = disagreements.get(run.tagName());
+            for (RuleResult result : disagreement != null ? List.<RuleResult>of(disagreement) : run.ruleResults()) {
+                ruleResults.addAll(
+                        result instanceof RuleResult.Undecided undecided
                                         && undecided.key().isEmpty()
                                 ? narrowedToItsKeys(undecided, run)
-                                : List.of(verdict));
+                                : List.of(result));
             }
         }
-        inputs.unreadTags(rule).ifPresent(verdicts::add);
-        if (verdicts.isEmpty()) {
-            String reason = "no tag's name matches " + Glob.describe(rule.forEachTag());
-            verdicts.add(
+        inputs.unreadTags(rule).ifPresent(ruleResults::add);
+        if (ruleResults.isEmpty()) {
+            String reason = "no tag's name matches " + TextPattern.describe(rule.forEachTag());
+            ruleResults.add(
                     rule.required()
-                            ? Verdict.Undecided.invalid(
+                            ? RuleResult.Undecided.invalid(
                                     rule.name(), reason + ", and the rule is required; tag the machine")
-                            : new Verdict.Skipped(rule.name(), reason, Optional.empty()));
+                            : new RuleResult.Skipped(rule.name(), reason, Optional.empty()));
         }
-        return verdicts;
+        return ruleResults;
     }
 
-    /** By the tag's name, the verdict for each run that gives a key another value than some other run does. */
-    private Map<String, Verdict.Undecided> disagreements(List<Run> runs) {
+    /** By the tag's name, the result for each run that gives a key another value than some other run does. */
+    private Map<String, RuleResult.Undecided> disagreements(List<Run> runs) {
         Map<Key, Map<String, Claim>> claimsByTag = new TreeMap<>();
         for (Run run : runs) {
-            Wanted.of(run.verdicts())
+            Wanted.of(run.ruleResults())
                     .claims()
                     .forEach((key, claim) -> claimsByTag
                             .computeIfAbsent(key, _ -> new LinkedHashMap<>())
                             .put(run.tagName(), claim));
         }
-        Map<String, Verdict.Undecided> verdicts = new HashMap<>();
+        Map<String, RuleResult.Undecided> ruleResults = new HashMap<>();
         claimsByTag.forEach((key, byTag) -> {
             if (byTag.values().stream().anyMatch(one -> byTag.values().stream().anyMatch(one::contradicts))) {
                 String tags = byTag.keySet().stream().limit(5).map(Text::bare).collect(joining(" and "));
-                Verdict.Undecided verdict = Verdict.Undecided.invalid(
+                RuleResult.Undecided result = RuleResult.Undecided.invalid(
                         rule.name(),
-                        "the tags " + tags + " give " + key.kind() + " " + key.id()
+                        "the tags " + tags + " give " + key.kind().word() + " " + key.id()
                                 + " different values; correct or remove one");
-                byTag.keySet().forEach(tag -> verdicts.putIfAbsent(tag, verdict));
+                byTag.keySet().forEach(tag -> ruleResults.putIfAbsent(tag, result));
             }
         });
-        return verdicts;
+        return ruleResults;
     }
 
     /**
      * The keys of an undecided run are known if they depend on nothing but the tag's name. Then only those have to be kept,
      * and the keys of the other runs can still change and be released.
      */
-    private List<Verdict> narrowedToItsKeys(Verdict.Undecided undecided, Run run) {
+    private List<RuleResult> narrowedToItsKeys(RuleResult.Undecided undecided, Run run) {
         Set<String> names = new TreeSet<>();
         for (Action action : rule.actions()) {
             Template template = action.nameTemplate();
@@ -111,12 +111,12 @@ record ForEachTag(Rule rule, Inputs inputs, List<String> evidence, ClaimMaker cl
         }
         return names.isEmpty()
                 ? List.of(undecided)
-                : names.stream().<Verdict>map(undecided::onlyFor).toList();
+                : names.stream().<RuleResult>map(undecided::onlyFor).toList();
     }
 
     private boolean followsFromTagName(Variable variable) {
         return variable.equals(Variable.TAG_NAME)
                 || (variable.scope() == Variable.Scope.MATCH
-                        && Glob.groupNames(rule.forEachTag()).contains(variable.name()));
+                        && TextPattern.groupNames(rule.forEachTag()).contains(variable.name()));
     }
 }

@@ -28,7 +28,7 @@ record GateDecision(List<Change> lifts, Optional<String> obstacle) {
         }
         String cause = obstacle.isPresent()
                 ? "gate.timeout has passed"
-                : diff.verdicts.stream().anyMatch(Verdict.Undecided.class::isInstance)
+                : diff.ruleResults.stream().anyMatch(RuleResult.Undecided.class::isInstance)
                         ? "every rule is decided, or has onError: warn"
                         : "every rule is decided";
         return new GateDecision(
@@ -39,7 +39,8 @@ record GateDecision(List<Change> lifts, Optional<String> obstacle) {
     }
 
     private static Optional<String> obstacle(Facts facts, Diff diff) {
-        Verdict.Undecided undecided = Verdict.firstHoldingNode(diff.verdicts).orElse(null);
+        RuleResult.Undecided undecided =
+                RuleResult.firstBlocking(diff.ruleResults).orElse(null);
         if (undecided != null) {
             return Optional.of("rule " + Text.quote(undecided.rule()) + " is undecided: " + undecided.reason());
         }

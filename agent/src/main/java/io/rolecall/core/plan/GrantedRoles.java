@@ -3,8 +3,8 @@ package io.rolecall.core.plan;
 import io.rolecall.core.Text;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Roles;
-import io.rolecall.core.rules.Glob;
 import io.rolecall.core.rules.Rule;
+import io.rolecall.core.rules.TextPattern;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -16,14 +16,14 @@ import org.jspecify.annotations.Nullable;
 /** The roles that the rules so far have granted, and those that undecided rules might have. All are in lower case. */
 final class GrantedRoles {
     private final Set<String> granted = new LinkedHashSet<>();
-    private final Map<String, Verdict.Undecided> possible = new LinkedHashMap<>();
-    private Verdict.@Nullable Undecided anyPossible;
+    private final Map<String, RuleResult.Undecided> possible = new LinkedHashMap<>();
+    private RuleResult.@Nullable Undecided anyPossible;
 
-    void record(Rule rule, Verdict verdict) {
-        switch (verdict) {
-            case Verdict.Fired fired -> fired.claims().forEach(this::record);
-            case Verdict.Undecided undecided -> recordPossible(rule, undecided);
-            case Verdict.Skipped _ -> {}
+    void record(Rule rule, RuleResult result) {
+        switch (result) {
+            case RuleResult.Fired fired -> fired.claims().forEach(this::record);
+            case RuleResult.Undecided undecided -> recordPossible(rule, undecided);
+            case RuleResult.Skipped _ -> {}
         }
     }
 
@@ -33,7 +33,7 @@ final class GrantedRoles {
         }
     }
 
-    private void recordPossible(Rule rule, Verdict.Undecided undecided) {
+    private void recordPossible(Rule rule, RuleResult.Undecided undecided) {
         if (undecided
                 .key()
                 .filter(name -> Roles.granted(new Key.Label(name), "any").isEmpty())
@@ -48,18 +48,18 @@ final class GrantedRoles {
         }
     }
 
-    Optional<String> find(List<Glob> globs) {
+    Optional<String> find(List<TextPattern> globs) {
         return granted.stream()
-                .filter(role -> Glob.firstMatch(globs, role, true).isPresent())
+                .filter(role -> TextPattern.firstMatch(globs, role, true).isPresent())
                 .findFirst();
     }
 
     /** An undecided rule that might have granted a matching role. */
-    Optional<Verdict.Undecided> doubt(List<Glob> globs) {
+    Optional<RuleResult.Undecided> doubt(List<TextPattern> globs) {
         return Optional.ofNullable(anyPossible)
                 .or(() -> possible.entrySet().stream()
-                        .filter(role ->
-                                Glob.firstMatch(globs, role.getKey(), true).isPresent())
+                        .filter(role -> TextPattern.firstMatch(globs, role.getKey(), true)
+                                .isPresent())
                         .map(Map.Entry::getValue)
                         .findFirst());
     }

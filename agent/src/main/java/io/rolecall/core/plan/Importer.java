@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rolecall.core.node.Effect;
 import io.rolecall.core.node.Key;
+import io.rolecall.core.node.KeyKind;
 import io.rolecall.core.rules.Rule;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.TagImport;
@@ -17,45 +18,47 @@ import java.util.Set;
 record Importer(Rule rule, TagImport convention, Inputs inputs, ClaimMaker claims) {
     private static final String NO_TAG = "no tag has a name that it imports";
 
-    List<Verdict> verdicts() {
-        List<Verdict> verdicts = new ArrayList<>();
+    List<RuleResult> ruleResults() {
+        List<RuleResult> ruleResults = new ArrayList<>();
         inputs.certainTags()
                 .forEach((name, value) -> convention
                         .target(name, inputs.cloud())
                         .ifPresent(target ->
-                                verdicts.add(decide(target, new Variable(Variable.Scope.TAGS, name), value))));
-        inputs.unreadTags(rule).or(() -> unmetRequirement(verdicts)).ifPresent(verdicts::add);
-        return verdicts.isEmpty() ? List.of(new Verdict.Skipped(rule.name(), NO_TAG, Optional.empty())) : verdicts;
+                                ruleResults.add(decide(target, new Variable(Variable.Scope.TAGS, name), value))));
+        inputs.unreadTags(rule).or(() -> unmetRequirement(ruleResults)).ifPresent(ruleResults::add);
+        return ruleResults.isEmpty()
+                ? List.of(new RuleResult.Skipped(rule.name(), NO_TAG, Optional.empty()))
+                : ruleResults;
     }
 
     /** A tag that the import skips does not count towards {@code required}. */
-    private Optional<Verdict.Undecided> unmetRequirement(List<Verdict> verdicts) {
-        if (!rule.required() || !verdicts.stream().allMatch(Verdict.Skipped.class::isInstance)) {
+    private Optional<RuleResult.Undecided> unmetRequirement(List<RuleResult> ruleResults) {
+        if (!rule.required() || !ruleResults.stream().allMatch(RuleResult.Skipped.class::isInstance)) {
             return Optional.empty();
         }
-        return Optional.of(Verdict.Undecided.invalid(
+        return Optional.of(RuleResult.Undecided.invalid(
                 rule.name(),
-                !verdicts.isEmpty() && verdicts.getFirst() instanceof Verdict.Skipped skipped
+                !ruleResults.isEmpty() && ruleResults.getFirst() instanceof RuleResult.Skipped skipped
                         ? "it imports nothing, since " + skipped.reason()
                                 + ", and the rule is required; correct the tag, or widen permit"
                         : NO_TAG + ", and the rule is required; tag the machine"));
     }
 
-    private Verdict decide(TagImport.Target target, Variable tag, String value) {
+    private RuleResult decide(TagImport.Target target, Variable tag, String value) {
         RuleSet rules = claims.rules();
-        if (target.taint() && target.key().equals(rules.gate().taint())) {
-            return new Verdict.Skipped(
+        if (target.kind() == KeyKind.TAINT && target.key().equals(rules.gate().taint())) {
+            return new RuleResult.Skipped(
                     rule.name(), tag.describe() + " names the gate, which is never added", Optional.empty());
         }
         if (!rules.permit().lists(target.kind(), target.key())) {
-            return new Verdict.Skipped(
+            return new RuleResult.Skipped(
                     rule.name(),
                     tag.describe() + " names a key outside permit."
                             + target.kind().plural(),
                     Optional.empty());
         }
         String cause = tag.describe(value);
-        if (!target.taint()) {
+        if (target.kind() == KeyKind.LABEL) {
             return check(new Claim(new Key.Label(target.key()), Claim.Kind.EXACT, value, rule.name(), cause));
         }
         int colon = value.indexOf(':');
@@ -94,7 +97,7 @@ record Importer(Rule rule, TagImport convention, Inputs inputs, ClaimMaker claim
     }
 
     /** The tag says too little to add the taint by. But the Node has it, so there is nothing to wait for, and no reason to remove it. */
-    private Verdict keep(Key taint, String cause) {
+    private RuleResult keep(Key taint, String cause) {
         Claim claim = new Claim(
                 taint,
                 Claim.Kind.EXACT,
@@ -102,17 +105,17 @@ record Importer(Rule rule, TagImport convention, Inputs inputs, ClaimMaker claim
                 rule.name(),
                 cause + ", and the Node has that taint");
         return claims.fault(claim, "").isEmpty()
-                ? new Verdict.Fired(rule.name(), List.of(claim))
-                : new Verdict.Skipped(rule.name(), claim.cause(), Optional.empty());
+                ? new RuleResult.Fired(rule.name(), List.of(claim))
+                : new RuleResult.Skipped(rule.name(), claim.cause(), Optional.empty());
     }
 
-    private Verdict check(Claim claim) {
+    private RuleResult check(Claim claim) {
         return claims.fault(claim, "correct the tag")
                 .map(fault -> undecided(claim.key().name(), claim.cause() + ", " + fault))
-                .orElseGet(() -> new Verdict.Fired(rule.name(), List.of(claim)));
+                .orElseGet(() -> new RuleResult.Fired(rule.name(), List.of(claim)));
     }
 
-    private Verdict undecided(String key, String reason) {
-        return new Verdict.Undecided(rule.name(), reason, Set.of(), false, Optional.of(key));
+    private RuleResult undecided(String key, String reason) {
+        return new RuleResult.Undecided(rule.name(), reason, Set.of(), false, Optional.of(key));
     }
 }

@@ -50,13 +50,13 @@ record Inputs(Facts facts, NodeState node, Map<Variable, String> bound) {
                 .orElseGet(() -> named.describe() + " is absent");
     }
 
-    /** The verdict for a rule that goes through all the tags, while the machine's or its group's cannot be read. */
-    Optional<Verdict.Undecided> unreadTags(Rule rule) {
+    /** The result for a rule that goes through all the tags, while the machine's or its group's cannot be read. */
+    Optional<RuleResult.Undecided> unreadTags(Rule rule) {
         if (facts.tags() instanceof Reading.Unknown<Tags> unknown) {
-            return Optional.of(Verdict.Undecided.unread(rule.name(), "the tags", unknown));
+            return Optional.of(RuleResult.Undecided.unread(rule.name(), "the tags", unknown));
         }
         return facts.groupTags() instanceof Reading.Unknown<Tags> unknown
-                ? Optional.of(Verdict.Undecided.unread(rule.name(), "the group's tags", unknown))
+                ? Optional.of(RuleResult.Undecided.unread(rule.name(), "the group's tags", unknown))
                 : Optional.empty();
     }
 
@@ -85,7 +85,7 @@ record Inputs(Facts facts, NodeState node, Map<Variable, String> bound) {
         };
     }
 
-    /** All that the rules' verdicts take from a Node's labels. While this stays equal, they need not be decided again. */
+    /** All that the rules' results take from a Node's labels. While this stays equal, they need not be decided again. */
     record OfNode(Map<String, List<Optional<String>>> labelsRead, boolean controlPlane) {}
 
     static OfNode ofNode(RuleSet rules, NodeState node) {

@@ -67,7 +67,7 @@ public final class Needs {
 
     /** Accepts each key of a Node that can bear on a plan, given the Node's ledger. */
     public static Predicate<Key> keys(RuleSet rules, Ledger ledger, Set<String> labelsRead) {
-        return key -> rules.permit().lists(key.type(), key.name())
+        return key -> rules.permit().lists(key.kind(), key.name())
                 || ledger.entries().containsKey(key)
                 || ledger.owned().contains(key)
                 || switch (key) {
@@ -98,8 +98,8 @@ public final class Needs {
 
     private static Set<Source> missing(RuleSet rules, Facts facts, NodeState node) {
         Set<Source> missing = EnumSet.noneOf(Source.class);
-        for (Verdict verdict : Evaluator.evaluate(rules, facts, node)) {
-            if (verdict instanceof Verdict.Undecided undecided) {
+        for (RuleResult result : Evaluator.evaluate(rules, facts, node)) {
+            if (result instanceof RuleResult.Undecided undecided) {
                 missing.addAll(undecided.missing());
             }
         }

@@ -19,10 +19,10 @@ final class OpenClaims {
     /** An import or a {@code forEach} decides each tag apart, and then may know the name of the key that is in doubt. */
     private final Set<String> undecidedKeyNames = new HashSet<>();
 
-    OpenClaims(RuleSet rules, List<Verdict> verdicts) {
+    OpenClaims(RuleSet rules, List<RuleResult> ruleResults) {
         this.rules = rules.rules();
-        for (Verdict verdict : verdicts) {
-            if (verdict instanceof Verdict.Undecided undecided) {
+        for (RuleResult result : ruleResults) {
+            if (result instanceof RuleResult.Undecided undecided) {
                 undecided.key().ifPresentOrElse(undecidedKeyNames::add, () -> undecidedRules.add(undecided.rule()));
 
                 if (!undecided.missing().isEmpty()) {
@@ -32,9 +32,9 @@ final class OpenClaims {
         }
     }
 
-    /** How an undecided verdict names a key. A taint's effect is left out, since a bad tag may not give one. */
+    /** How an undecided result names a key. A taint's effect is left out, since a bad tag may not give one. */
     static String nameInDoubt(Key key) {
-        return key.name() + key.type().listSuffix();
+        return key.name() + key.kind().listSuffix();
     }
 
     /** Whether a key that no decided rule asks for must stay, because it is an undecided rule's own. */

@@ -38,8 +38,8 @@ final class OutputLimits {
     }
 
     /** Whatever the rule's {@code onError}, this holds up nothing else. */
-    static Verdict.Undecided tooLarge(Claim claim, String subject) {
-        return Verdict.Undecided.invalid(
+    static RuleResult.Undecided tooLarge(Claim claim, String subject) {
+        return RuleResult.Undecided.invalid(
                         claim.rule(),
                         subject + ", which makes annotation " + claim.key().name() + " larger than "
                                 + Key.Annotation.MAX_VALUE_BYTES + " bytes; shorten it")
@@ -47,19 +47,19 @@ final class OutputLimits {
                 .asWarning();
     }
 
-    static Verdict.Undecided tooManyRuns(Rule rule) {
-        return Verdict.Undecided.invalid(
+    static RuleResult.Undecided tooManyRuns(Rule rule) {
+        return RuleResult.Undecided.invalid(
                 rule.name(), "its forEach gives more than " + MAX_FOR_EACH_KEYS + " keys; have it match fewer tags");
     }
 
-    static Verdict.Undecided tooManyKeys(Rule rule) {
-        return Verdict.Undecided.invalid(
+    static RuleResult.Undecided tooManyKeys(Rule rule) {
+        return RuleResult.Undecided.invalid(
                 rule.name(),
                 "the rules up to this one ask for more than " + Action.MAX_KEYS + " keys; use fewer rules or tags");
     }
 
-    static Verdict.Undecided tooLong(Rule rule) {
-        return Verdict.Undecided.invalid(
+    static RuleResult.Undecided tooLong(Rule rule) {
+        return RuleResult.Undecided.invalid(
                 rule.name(),
                 "its placeholders stand for more than " + MAX_FILLED_IN + " characters; use fewer or shorter values");
     }

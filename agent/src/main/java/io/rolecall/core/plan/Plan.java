@@ -1,9 +1,7 @@
 package io.rolecall.core.plan;
 
-import static java.util.stream.Collectors.toSet;
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.node.Change;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
@@ -26,47 +24,42 @@ public record Plan(
         List<Change> withheld,
         Ledger ledger,
         List<Problem> problems,
-        List<Verdict> verdicts,
+        List<RuleResult> ruleResults,
         Wanted wanted,
         List<Key> unreleased,
         Optional<String> unsettled) {
 
     /** A plan of which only the changes are known. */
-    @Internal
     public static Plan of(List<Change> changes, Ledger ledger) {
         return new Plan(
                 changes, List.of(), ledger, List.of(), List.of(), Wanted.of(List.of()), List.of(), Optional.empty());
     }
 
     public long undecided() {
-        return verdicts.stream().filter(Verdict.Undecided.class::isInstance).count();
+        return ruleResults.stream()
+                .filter(RuleResult.Undecided.class::isInstance)
+                .count();
     }
 
     /** The names of the rules that are undecided, in whole or for some tag. */
     public Set<String> undecidedRules() {
         Set<String> names = new LinkedHashSet<>();
-        verdicts.stream().filter(Verdict.Undecided.class::isInstance).forEach(verdict -> names.add(verdict.rule()));
+        ruleResults.stream().filter(RuleResult.Undecided.class::isInstance).forEach(result -> names.add(result.rule()));
         return names;
     }
 
     /** Whether a rule without {@code onError: warn} is undecided, so that the gate stays and nothing is released. */
-    public boolean isHeld() {
-        return Verdict.firstHoldingNode(verdicts).isPresent();
-    }
-
-    /** The same as {@link #unreleased}, under its earlier name, which is kept for compatibility. */
-    public List<Key> forgotten() {
-        return unreleased;
+    public boolean isBlockedByUndecidedRule() {
+        return RuleResult.firstBlocking(ruleResults).isPresent();
     }
 
     public Plan withLedger(Ledger replacement) {
-        return new Plan(changes, withheld, replacement, problems, verdicts, wanted, unreleased, unsettled);
+        return new Plan(changes, withheld, replacement, problems, ruleResults, wanted, unreleased, unsettled);
     }
 
-    /** The same plan, with another write in place of its own. */
-    @Internal
+    /** A copy of this plan that writes other changes and another ledger. */
     public Plan replacing(List<Change> otherChanges, Ledger otherLedger, Optional<String> stillUnsettled) {
-        return new Plan(otherChanges, withheld, otherLedger, problems, verdicts, wanted, unreleased, stillUnsettled);
+        return new Plan(otherChanges, withheld, otherLedger, problems, ruleResults, wanted, unreleased, stillUnsettled);
     }
 
     /** The changes that leave the Node other than it has been. A repair does not, and nor does lifting the gate. */
@@ -84,23 +77,13 @@ public record Plan(
     }
 
     /** The names of the rules that fire, in whole or for some tag. */
-    @Internal
     public Set<String> firedRules() {
-        return verdicts.stream()
-                .filter(Verdict.Fired.class::isInstance)
-                .map(Verdict::rule)
+        return ruleResults.stream()
+                .filter(RuleResult.Fired.class::isInstance)
+                .map(RuleResult::rule)
                 .collect(toUnmodifiableSet());
     }
 
-    /** The keys that are given back because no rule asks for them any more. */
-    public Set<Key> releases() {
-        return changes.stream()
-                .filter(change -> change.purpose() == Change.Purpose.RELEASE)
-                .map(Change::key)
-                .collect(toSet());
-    }
-
-    @Internal
     public long count(Change.Operation operation) {
         return changes.stream()
                 .filter(change -> change.operation() == operation)

@@ -9,33 +9,33 @@ import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Problem;
-import io.rolecall.core.rules.Gate;
+import io.rolecall.core.node.Subject;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The problems that follow from a plan's inputs alone. */
 final class PlanProblems {
     static final Problem LEDGER_FULL = new Problem(
-            Problem.STATE,
+            Subject.Part.STATE,
             "the rules set more keys than the state annotation can record, so some are not set; use fewer or shorter keys");
 
     private PlanProblems() {}
 
     static List<Problem> of(Diff diff, Facts facts, NodeState node) {
         List<Problem> problems = new ArrayList<>();
-        for (Verdict verdict : diff.verdicts) {
-            if (verdict instanceof Verdict.Undecided undecided && !undecided.pending()) {
+        for (RuleResult result : diff.ruleResults) {
+            if (result instanceof RuleResult.Undecided undecided && !undecided.pending()) {
                 problems.add(undecided.asProblem());
             }
         }
         problems.addAll(diff.problems);
         facts.machine().known().ifPresent(machine -> {
             if (facts.warming() instanceof Reading.Unknown<Boolean> unknown && !unknown.pending()) {
-                problems.add(new Problem(Gate.RULE, "cannot read the warm-pool state: " + unknown.reason()));
+                problems.add(new Problem(Subject.Part.GATE, "cannot read the warm-pool state: " + unknown.reason()));
             }
             if (namesAnotherMachine(node.providerId(), facts, machine)) {
                 problems.add(new Problem(
-                        Problem.PROVIDER_ID,
+                        Subject.Part.PROVIDER_ID,
                         "the Node's providerID is " + Text.bare(node.providerId()) + ", but this machine is "
                                 + Text.bare(machine.resource())
                                 + ", whose facts are used; delete the Node so that it registers afresh"));
@@ -46,9 +46,9 @@ final class PlanProblems {
 
     static Problem unreleased(Key key, Ledger.Entry entry) {
         String previous = entry.previous();
-        return new Problem(
+        return Problem.ofRule(
                 entry.rule(),
-                "cannot release " + key.kind() + " " + key.id() + ", since "
+                "cannot release " + key.kind().word() + " " + key.id() + ", since "
                         + (previous == null
                                 ? "permit does not cover it and it is not on the owned list"
                                 : "permit does not allow restoring its earlier value " + Text.quote(previous))
@@ -58,7 +58,7 @@ final class PlanProblems {
     }
 
     static Problem noRoomFor(Claim claim) {
-        return new Problem(
+        return Problem.ofRule(
                 claim.rule(),
                 "there is no room on the Node for annotation " + claim.key().name()
                         + " and the record of it; set fewer or shorter annotations");
@@ -66,18 +66,19 @@ final class PlanProblems {
 
     static Problem lostEntry(Key key) {
         return new Problem(
-                Problem.STATE,
-                "cannot release " + key.kind() + " " + key.id()
+                Subject.Part.STATE,
+                "cannot release " + key.kind().word() + " " + key.id()
                         + ", since the record of the value that Rolecall gave it is lost; remove it with kubectl or, to keep it, take it out of the annotation rolecall.io/owned");
     }
 
     static Problem ownedByAnother(Claim claim, Ledger.Entry theirs) {
-        return new Problem(
+        return Problem.ofRule(
                 claim.rule(),
-                claim.key().kind() + " " + claim.key().id() + " belongs to the installation " + theirs.instance()
+                claim.key().kind().word() + " " + claim.key().id() + " belongs to the installation "
+                        + theirs.installation()
                         + ", whose rule " + Text.quote(theirs.rule())
                         + " disagrees; change one of the two rules or, if that installation is gone, run rolecall cleanup --instance "
-                        + theirs.instance());
+                        + theirs.installation());
     }
 
     private static boolean namesAnotherMachine(String providerId, Facts facts, Machine machine) {

@@ -1,6 +1,5 @@
 package io.rolecall.core.plan;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.node.Change;
 import io.rolecall.core.node.Key;
@@ -28,23 +27,19 @@ public final class Planner {
 
     private Planner() {}
 
+    /** The plan of a command, which has no constraints and knows nothing of the Node's past. */
     public static Plan plan(RuleSet rules, Facts facts, NodeState node, Instant now) {
-        return plan(rules, facts, node, now, Restraints.NONE);
-    }
-
-    public static Plan plan(RuleSet rules, Facts facts, NodeState node, Instant now, Restraints restraints) {
-        return plan(rules, facts, node, now, restraints, Optional.empty());
+        return plan(rules, facts, node, now, PlanConstraints.NONE, Optional.empty());
     }
 
     /** The plan leads to where the Node ends up. Whether it has to wait first is for {@code core.safety} to say. */
-    @Internal
     public static Plan plan(
             RuleSet rules,
             Facts facts,
             NodeState node,
             Instant now,
-            Restraints restraints,
-            Optional<LastRight> lastRight) {
+            PlanConstraints constraints,
+            Optional<LastConverged> lastConverged) {
         Ownership ownership = Ownership.of(rules, node);
         NodeState state = ownership.view(node);
 
@@ -56,7 +51,7 @@ public final class Planner {
         boolean settled;
         Inputs.OfNode inputs = Inputs.ofNode(rules, state);
         do {
-            diff = new Diff(rules, facts, state, ownership, restraints.held());
+            diff = new Diff(rules, facts, state, ownership, constraints.frozenKeys());
             diff.changes.forEach(change -> changes.merge(change.key(), change, Change::then));
             NodeState next = state.after(diff.changes, state.ledger().withEntries(diff.entries));
             Inputs.OfNode nextInputs = Inputs.ofNode(rules, next);
@@ -67,7 +62,7 @@ public final class Planner {
         } while (!settled && ++passes < MAX_PASSES);
         changes.values().removeIf(change -> Objects.equals(change.before(), change.after()));
 
-        Causes causes = new Causes(rules, facts, node, diff.verdicts, lastRight);
+        Causes causes = new Causes(rules, facts, node, diff.ruleResults, lastConverged);
         List<Change> all = new ArrayList<>(changes.values());
         all.replaceAll(causes::explain);
         List<Change> withheld = new ArrayList<>(diff.withheld);
@@ -76,7 +71,7 @@ public final class Planner {
         GateDecision gate = GateDecision.of(rules.gate(), facts, node, diff, now);
         Optional<String> unsettled = gate.obstacle();
         for (Change lift : gate.lifts()) {
-            if (restraints.held().contains(lift.key())) {
+            if (constraints.frozenKeys().contains(lift.key())) {
                 withheld.add(lift);
                 unsettled = unsettled.or(() -> Optional.of(GateDecision.describeWithheld(lift)));
             } else {
@@ -85,45 +80,43 @@ public final class Planner {
         }
 
         Set<Problem> problems = new LinkedHashSet<>(PlanProblems.of(diff, facts, node));
-        problems.addAll(restraints.problems());
+        problems.addAll(constraints.problems());
         Ledger ledger = node.ledger()
                 .withEntries(ownership.merge(diff.entries))
-                .withProblems(rules.instance(), List.copyOf(problems))
-                .withWaiting(rules.instance(), Optional.empty());
+                .withProblems(rules.installation(), List.copyOf(problems))
+                .withWaiting(rules.installation(), Optional.empty());
         return new Plan(
                 List.copyOf(all),
                 List.copyOf(withheld),
-                ledger.withOwned(OwnedList.after(rules, node, node.after(all, ledger), restraints.mayListExisting())),
+                ledger.withOwned(OwnedList.after(rules, node, node.after(all, ledger), constraints.mayListExisting())),
                 List.copyOf(problems),
-                diff.verdicts,
+                diff.ruleResults,
                 diff.wanted,
                 List.copyOf(diff.unreleased.keySet()),
                 unsettled);
     }
 
-    /**
-     * The plan that releases everything that these installations have on record, and lifts the gate.
+    /** The plan that releases everything that these installations have on record, and lifts the gate.
      *
      * @param bounds gives the permit and the gate; its rules are ignored
      */
-    public static Plan cleanup(RuleSet bounds, Collection<String> instances, NodeState node, Instant now) {
-        return cleanup(bounds, instances, node, now, Restraints.NONE);
-    }
-
-    /** The same, less the changes that the restraints hold back. */
     public static Plan cleanup(
-            RuleSet bounds, Collection<String> instances, NodeState node, Instant now, Restraints restraints) {
+            RuleSet bounds,
+            Collection<String> installations,
+            NodeState node,
+            Instant now,
+            PlanConstraints constraints) {
         List<Change> changes = new ArrayList<>();
         Set<Problem> problems = new LinkedHashSet<>();
         Set<Key> unreleased = new TreeSet<>();
         NodeState state = node;
-        for (String instance : instances) {
-            RuleSet nothing = bounds.withRules(List.of()).withInstance(instance);
-            Plan plan = plan(nothing, Facts.unread(Optional.empty()), state, now, restraints);
+        for (String installation : installations) {
+            RuleSet nothing = bounds.withRules(List.of()).withInstallation(installation);
+            Plan plan = plan(nothing, Facts.unread(Optional.empty()), state, now, constraints, Optional.empty());
             plan.changes().forEach(change -> changes.add(change.because("rolecall cleanup was run", change.purpose())));
             problems.addAll(plan.problems());
             unreleased.addAll(plan.unreleased());
-            state = state.after(plan.changes(), plan.ledger().withoutHistory(instance));
+            state = state.after(plan.changes(), plan.ledger().withoutHistory(installation));
         }
         return new Plan(
                 List.copyOf(changes),

@@ -7,10 +7,10 @@ import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Problem;
 import io.rolecall.core.node.Roles;
 import io.rolecall.core.ownership.Ownership;
-import io.rolecall.core.rules.Glob;
 import io.rolecall.core.rules.KeyPattern;
 import io.rolecall.core.rules.Rule;
 import io.rolecall.core.rules.RuleSet;
+import io.rolecall.core.rules.TextPattern;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -32,22 +32,22 @@ final class Pruning {
     private final boolean inDoubt;
     private final Map<Key, Claim> claims = new HashMap<>();
 
-    /** The verdicts, in which each rule that fired also claims the keys that its globs remove. */
-    final List<Verdict> verdicts;
+    /** The results, in which each rule that fired also claims the keys that its globs remove. */
+    final List<RuleResult> ruleResults;
 
     final List<Problem> problems = new ArrayList<>();
 
     /** {@code node} has the entries of {@link Ownership#own} alone. */
-    Pruning(RuleSet rules, NodeState node, Ownership ownership, List<Verdict> decided) {
+    Pruning(RuleSet rules, NodeState node, Ownership ownership, List<RuleResult> decided) {
         this.rules = rules;
         this.node = node;
         this.ownership = ownership;
-        inDoubt = decided.stream().anyMatch(Verdict.Undecided.class::isInstance);
+        inDoubt = decided.stream().anyMatch(RuleResult.Undecided.class::isInstance);
         if (rules.rules().stream().anyMatch(rule -> !rule.prunes().isEmpty())) {
             findKeys(decided);
             keepWithinLimit();
         }
-        verdicts = claims.isEmpty() ? decided : withClaims(decided);
+        ruleResults = claims.isEmpty() ? decided : withClaims(decided);
     }
 
     boolean removes(Key key) {
@@ -55,10 +55,10 @@ final class Pruning {
     }
 
     /** A rule's globs come before its own other keys, so whatever it or a later rule asks for is spared. */
-    private void findKeys(List<Verdict> decided) {
+    private void findKeys(List<RuleResult> decided) {
         Map<String, List<Key>> claimedByRule = new HashMap<>();
-        for (Verdict verdict : decided) {
-            if (verdict instanceof Verdict.Fired fired) {
+        for (RuleResult result : decided) {
+            if (result instanceof RuleResult.Fired fired) {
                 List<Key> keys = claimedByRule.computeIfAbsent(fired.rule(), _ -> new ArrayList<>());
                 fired.claims().forEach(claim -> keys.add(claim.key()));
             }
@@ -84,13 +84,14 @@ final class Pruning {
 
     /** While a rule is undecided, what has been removed stays off, and nothing more goes. */
     private boolean mayRemove(Key key, String value) {
-        return rules.isForRulesToGive(key, value)
+        return rules.isExpectedFromRules(key, value)
                 && !ownership.others().containsKey(key)
                 && (!inDoubt || node.get(key) == null);
     }
 
     private void claimMatches(Rule rule, KeyPattern pattern, Set<Key> candidates) {
-        String cause = "it matches " + Glob.describe(List.of(pattern.name())) + ", and no later rule asks for it";
+        String cause =
+                "it matches " + TextPattern.describe(List.of(pattern.name())) + ", and no later rule asks for it";
         candidates.stream()
                 .filter(pattern::matches)
                 .forEach(key -> claims.putIfAbsent(key, new Claim(key, Claim.Kind.ABSENT, "", rule.name(), cause)));
@@ -108,24 +109,24 @@ final class Pruning {
         excess.forEach(claim -> claims.remove(claim.key()));
         if (!excess.isEmpty()) {
             problems.add(
-                    new Problem(
+                    Problem.ofRule(
                             excess.getFirst().rule(),
                             "globs may remove " + MAX_KEYS
                                     + " keys from one Node, and more than that match, so the rest stay; remove them with kubectl, or use a narrower glob"));
         }
     }
 
-    private List<Verdict> withClaims(List<Verdict> decided) {
+    private List<RuleResult> withClaims(List<RuleResult> decided) {
         Map<String, List<Claim>> byRule = claims.values().stream()
                 .sorted(Comparator.comparing(Claim::key))
                 .collect(groupingBy(Claim::rule));
-        List<Verdict> all = new ArrayList<>();
-        for (Verdict verdict : decided) {
-            List<Claim> removals = verdict instanceof Verdict.Fired ? byRule.remove(verdict.rule()) : null;
+        List<RuleResult> all = new ArrayList<>();
+        for (RuleResult result : decided) {
+            List<Claim> removals = result instanceof RuleResult.Fired ? byRule.remove(result.rule()) : null;
             if (removals != null) {
-                all.add(new Verdict.Fired(verdict.rule(), removals));
+                all.add(new RuleResult.Fired(result.rule(), removals));
             }
-            all.add(verdict);
+            all.add(result);
         }
         return all;
     }

@@ -1,12 +1,12 @@
 package io.rolecall.core.plan;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.Text;
 import io.rolecall.core.facts.Cloud;
-import io.rolecall.core.rules.Glob;
+import io.rolecall.core.rules.Regex;
 import io.rolecall.core.rules.Rule;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.TagImport;
+import io.rolecall.core.rules.TextPattern;
 import io.rolecall.core.rules.Variable;
 import io.rolecall.core.rules.Verify;
 import java.util.ArrayList;
@@ -26,20 +26,17 @@ import java.util.function.Predicate;
  */
 public record TagsRead(
         Set<String> names,
-        List<Glob> patterns,
+        List<TextPattern> patterns,
         List<TagImport> imports,
         boolean group,
-        @Internal Optional<String> nameTag) {
-    public TagsRead(Set<String> names, List<Glob> patterns, List<TagImport> imports, boolean group) {
-        this(names, patterns, imports, group, Optional.empty());
-    }
+        Optional<String> nameTag) {
 
-    public static final TagsRead NONE = new TagsRead(Set.of(), List.of(), List.of(), false);
+    public static final TagsRead NONE = new TagsRead(Set.of(), List.of(), List.of(), false, Optional.empty());
     private static final Variable GROUP = new Variable(Variable.Scope.METADATA, "group");
 
     public static TagsRead of(RuleSet rules) {
         Set<String> names = new TreeSet<>();
-        List<Glob> patterns = new ArrayList<>();
+        List<TextPattern> patterns = new ArrayList<>();
         List<TagImport> imports = new ArrayList<>();
         for (Rule rule : rules.rules()) {
             rule.tagImport().ifPresent(imports::add);
@@ -52,7 +49,8 @@ public record TagsRead(
                 names,
                 patterns,
                 imports,
-                rules.rules().stream().anyMatch(rule -> rule.variables().contains(GROUP)));
+                rules.rules().stream().anyMatch(rule -> rule.variables().contains(GROUP)),
+                Optional.empty());
     }
 
     /** These, and the tags by which the controller checks an instance. */
@@ -77,7 +75,8 @@ public record TagsRead(
         named.addAll(names);
         return name -> named.contains(name)
                 || (!cloud.isSecretTag(name)
-                        && (Glob.firstMatch(patterns, name, cloud.tagNames().ignoresCase())
+                        && (TextPattern.firstMatch(
+                                                patterns, name, cloud.tagNames().ignoresCase())
                                         .isPresent()
                                 || imports.stream()
                                         .anyMatch(convention ->
@@ -90,8 +89,8 @@ public record TagsRead(
      */
     public Set<String> describe() {
         Set<String> texts = new TreeSet<>(names);
-        patterns.forEach(pattern -> texts.add(
-                "forEach " + (pattern.regex().isPresent() ? "the regex " : "") + Text.quote(pattern.pattern())));
+        patterns.forEach(pattern ->
+                texts.add("forEach " + (pattern instanceof Regex ? "the regex " : "") + Text.quote(pattern.pattern())));
         imports.forEach(convention -> texts.add("import "
                 + switch (convention) {
                     case TagImport.Prefixes prefixes ->

@@ -2,14 +2,13 @@ package io.rolecall.core.plan;
 
 import static java.util.stream.Collectors.toUnmodifiableSet;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Instance;
 import io.rolecall.core.facts.Source;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
-import io.rolecall.core.node.Unserved;
+import io.rolecall.core.node.UnsupportedNodeKind;
 import io.rolecall.core.rules.Condition;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.Verify;
@@ -26,7 +25,6 @@ import java.util.function.BooleanSupplier;
  * @param pinned the cloud that the rules file names. Any other cloud is only what a kubelet says, until its Node is bound.
  */
 public record Verifier(Verify verify, Optional<Cloud> pinned) {
-    @Internal
     public static final String NO_NAMES_YET = "the cloud does not show the names of the Node's instance yet";
 
     public static final String NO_NETWORK_YET =
@@ -59,16 +57,17 @@ public record Verifier(Verify verify, Optional<Cloud> pinned) {
      * @param isBound asked only if the answer depends on it
      */
     public boolean serves(RuleSet rules, NodeState node, BooleanSupplier isBound) {
-        Optional<Unserved> kind = Unserved.of(node);
+        Optional<UnsupportedNodeKind> kind = UnsupportedNodeKind.of(node);
         if (kind.isEmpty()
                 || rules.gate().isOn(node)
-                || node.ledger().instances().stream().anyMatch(owner -> Ledger.belongsTo(rules.instance(), owner))) {
+                || node.ledger().installations().stream()
+                        .anyMatch(owner -> Ledger.belongsTo(rules.installation(), owner))) {
             return true;
         }
         // Where the rules take nothing from the cloud there is nothing to escape, and the cloud is not asked.
         return (isNeeded(rules, node) && !pinned.equals(Optional.of(Cloud.NONE)))
                 ? isBound.getAsBoolean()
-                : kind.get() == Unserved.WINDOWS;
+                : kind.get() == UnsupportedNodeKind.WINDOWS;
     }
 
     /** What the rules need, and what it takes to check the instance. */

@@ -17,11 +17,11 @@ public record Wanted(NavigableMap<Key, Claim> claims, List<Overruled> overruled)
 
     public record Overruled(Claim loser, Claim winner) {}
 
-    static Wanted of(List<Verdict> verdicts) {
+    static Wanted of(List<RuleResult> ruleResults) {
         NavigableMap<Key, Claim> claims = new TreeMap<>();
         List<Overruled> overruled = new ArrayList<>();
-        for (Verdict verdict : verdicts) {
-            if (verdict instanceof Verdict.Fired fired) {
+        for (RuleResult result : ruleResults) {
+            if (result instanceof RuleResult.Fired fired) {
                 for (Claim claim : fired.claims()) {
                     claims.merge(claim.key(), claim, (earlier, later) -> {
                         if (later.contradicts(earlier)) {

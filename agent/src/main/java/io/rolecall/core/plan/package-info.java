@@ -1,7 +1,4 @@
-/**
- * From rules, facts and a Node to one set of changes. Start at {@link io.rolecall.core.plan.Planner}. It may use the
- * rest of the core but {@code core.scheduling}.
- */
+/** From rules, facts and a Node to one set of changes. Start at {@link io.rolecall.core.plan.Planner}. */
 @NullMarked
 package io.rolecall.core.plan;
 

@@ -1,6 +1,5 @@
 package io.rolecall.core.rules;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.Text;
 import io.rolecall.core.node.Effect;
 import io.rolecall.core.node.Key;
@@ -27,10 +26,8 @@ public sealed interface Action {
 
     record RemoveLabel(Template key) implements Action {}
 
-    @Internal
     record RemoveTaint(Template key, Effect effect) implements Action {}
 
-    @Internal
     default boolean removes() {
         return this instanceof RemoveLabel || this instanceof RemoveTaint;
     }
@@ -95,7 +92,7 @@ public sealed interface Action {
             return literalKeys().contains(key);
         }
         return this instanceof GrantRoles
-                ? key.type().grantsRoles() && key.name().startsWith(Roles.PREFIX)
+                ? key instanceof Key.Label && key.name().startsWith(Roles.PREFIX)
                 : keys(key.name()).contains(key) && nameTemplate().mightGive(key.name());
     }
 

@@ -4,11 +4,11 @@ import java.util.List;
 
 /** One entry of {@code when} or {@code unless}. */
 public sealed interface Condition {
-    List<Glob> globs();
+    List<TextPattern> globs();
 
     /** The variable is present and matches one of the globs. */
-    record Matches(Variable variable, List<Glob> globs) implements Condition {}
+    record Matches(Variable variable, List<TextPattern> globs) implements Condition {}
 
     /** An earlier rule granted a role that matches one of the globs. */
-    record HasRole(List<Glob> globs) implements Condition {}
+    record HasRole(List<TextPattern> globs) implements Condition {}
 }

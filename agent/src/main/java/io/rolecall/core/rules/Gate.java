@@ -15,7 +15,7 @@ public record Gate(String taint, Optional<Duration> timeout) {
     public static final String RULE = "gate";
 
     public boolean is(Key key) {
-        return key.asTaint().isPresent() && key.name().equals(taint);
+        return key instanceof Key.Taint && key.name().equals(taint);
     }
 
     public boolean isOn(NodeState node) {

@@ -1,6 +1,5 @@
 package io.rolecall.core.rules;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.node.Effect;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.KeyKind;
@@ -11,10 +10,9 @@ import java.util.Optional;
  *
  * @param effect the one effect that a taint must have, if the entry gives one
  */
-@Internal
-public record KeyPattern(KeyKind kind, Glob name, Optional<Effect> effect) {
+public record KeyPattern(KeyKind kind, TextPattern name, Optional<Effect> effect) {
     public boolean matches(Key key) {
-        return key.type() == kind
+        return key.kind() == kind
                 && name.matches(key.name())
                 && (effect.isEmpty() || effect.equals(key.asTaint().map(Key.Taint::effect)));
     }

@@ -18,31 +18,24 @@ import org.jspecify.annotations.Nullable;
 
 /** What the agent may change. The chart's admission policy enforces the same on the apiserver. */
 public record Permit(
-        List<Glob> labels,
-        List<Glob> taints,
+        List<TextPattern> labels,
+        List<TextPattern> taints,
         Set<Effect> effects,
-        List<Glob> controlPlaneNodes,
-        List<Glob> annotations) {
+        List<TextPattern> controlPlaneNodes,
+        List<TextPattern> annotations) {
     public static final Permit DEFAULT = new Permit(
             List.of(new Glob(Roles.PREFIX + "*"), new Glob(Roles.LEGACY_LABEL)),
             List.of(new Glob(Roles.PREFIX + "*")),
             Set.of(Effect.NO_SCHEDULE, Effect.PREFER_NO_SCHEDULE),
+            List.of(),
             List.of());
-
-    public Permit(List<Glob> labels, List<Glob> taints, Set<Effect> effects, List<Glob> controlPlaneNodes) {
-        this(labels, taints, effects, controlPlaneNodes, List.of());
-    }
-
-    public boolean lists(boolean taint, String name) {
-        return lists(taint ? KeyKind.TAINT : KeyKind.LABEL, name);
-    }
 
     /** Whether the list for this kind of key covers the name. */
     public boolean lists(KeyKind kind, String name) {
-        return Glob.anyMatches(listFor(kind), name) && !isReserved(kind, name);
+        return TextPattern.anyMatches(listFor(kind), name) && !isReserved(kind, name);
     }
 
-    public List<Glob> listFor(KeyKind kind) {
+    public List<TextPattern> listFor(KeyKind kind) {
         return switch (kind) {
             case LABEL -> labels;
             case TAINT -> taints;
@@ -51,31 +44,32 @@ public record Permit(
     }
 
     private static boolean isReserved(KeyKind kind, String name) {
-        return kind.takesAnnotationSpace()
-                ? name.startsWith(Key.Annotation.RESERVED_PREFIX)
-                : kind == KeyKind.LABEL
-                        && (name.equals(Waiting.LABEL.name()) || name.equals(History.DISRUPTED_LABEL.name()));
+        return switch (kind) {
+            case ANNOTATION -> name.startsWith(Key.Annotation.RESERVED_PREFIX);
+            case LABEL -> name.equals(Waiting.LABEL.name()) || name.equals(History.DISRUPTED_LABEL.name());
+            case TAINT -> false;
+        };
     }
 
     /** Why no node may have this key changed, if that is so. */
     public Optional<String> refusal(Key key) {
-        if (isReserved(key.type(), key.name())) {
-            return Optional.of(
-                    key.kind() + " " + key.name() + " is under a prefix that Rolecall keeps for itself; use another");
+        if (isReserved(key.kind(), key.name())) {
+            return Optional.of(key.kind().word() + " " + key.name()
+                    + " is under a prefix that Rolecall keeps for itself; use another");
         }
-        if (!lists(key.type(), key.name())) {
-            return Optional.of(key.kind() + " " + key.name() + " is not permitted; "
+        if (!lists(key.kind(), key.name())) {
+            return Optional.of(key.kind().word() + " " + key.name() + " is not permitted; "
                     + nearestListedRole(key)
                             .map(role -> "did you mean the role " + Text.quote(role) + "? If not, ")
                             .orElse("")
-                    + "add it to permit." + key.type().plural());
+                    + "add it to permit." + key.kind().plural());
         }
         return key.asTaint().flatMap(taint -> refusal(taint.effect()));
     }
 
     /** Where the roles are listed by name, one that is not listed is more likely a wrong tag than a new role. */
     private Optional<String> nearestListedRole(Key key) {
-        List<String> listed = listFor(key.type()).stream()
+        List<String> listed = listFor(key.kind()).stream()
                 .filter(glob -> glob.isLiteral() && glob.pattern().startsWith(Roles.PREFIX))
                 .map(glob -> glob.pattern().substring(Roles.PREFIX.length()))
                 .toList();
@@ -98,11 +92,11 @@ public record Permit(
         }
         if (Roles.isControlPlane(key, requireNonNullElse(value, ""))
                 && !node.hasControlPlaneLabel()
-                && !Glob.anyMatches(controlPlaneNodes, node.name())) {
+                && !TextPattern.anyMatches(controlPlaneNodes, node.name())) {
             return refusal(key)
                     .or(
                             () -> Optional.of(
-                                    key.kind() + " " + key.name()
+                                    key.kind().word() + " " + key.name()
                                             + " would name a control-plane role, which is not permitted on a node that has none; name the node in permit.controlPlaneNodes"));
         }
         return refusal(key);

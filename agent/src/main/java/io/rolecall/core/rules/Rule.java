@@ -1,6 +1,5 @@
 package io.rolecall.core.rules;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.node.Key;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,9 +20,9 @@ public record Rule(
         boolean required,
         List<Action> actions,
         Optional<TagImport> tagImport,
-        List<Glob> forEachTag,
+        List<TextPattern> forEachTag,
         OnError onError,
-        @Internal List<KeyPattern> prunes) {
+        List<KeyPattern> prunes) {
 
     /** What follows while the rule is undecided. Either way it keeps its own keys, and is a problem. */
     public enum OnError {
@@ -33,28 +32,6 @@ public record Rule(
         WARN
     }
 
-    public Rule(
-            String name,
-            List<Condition> when,
-            List<Condition> unless,
-            boolean required,
-            List<Action> actions,
-            Optional<TagImport> tagImport) {
-        this(name, when, unless, required, actions, tagImport, List.of(), OnError.HOLD);
-    }
-
-    public Rule(
-            String name,
-            List<Condition> when,
-            List<Condition> unless,
-            boolean required,
-            List<Action> actions,
-            Optional<TagImport> tagImport,
-            List<Glob> forEachTag,
-            OnError onError) {
-        this(name, when, unless, required, actions, tagImport, forEachTag, onError, List.of());
-    }
-
     public boolean readsTags() {
         return tagImport.isPresent()
                 || !forEachTag.isEmpty()
@@ -62,7 +39,6 @@ public record Rule(
     }
 
     /** Whether a condition asks which roles the earlier rules have granted. */
-    @Internal
     public boolean readsRoles() {
         return Stream.concat(when.stream(), unless.stream()).anyMatch(Condition.HasRole.class::isInstance);
     }
@@ -96,7 +72,7 @@ public record Rule(
 
     /** Whether some facts could make this rule ask something of the key. */
     public boolean mightSet(Key key) {
-        return (tagImport.isPresent() && !key.type().takesAnnotationSpace())
+        return (tagImport.isPresent() && !(key instanceof Key.Annotation))
                 || actions.stream().anyMatch(action -> action.mightSet(key))
                 || prunes.stream().anyMatch(pattern -> pattern.matches(key));
     }

@@ -1,6 +1,5 @@
 package io.rolecall.core.rules;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Roles;
 import java.util.List;
@@ -9,20 +8,12 @@ import java.util.Optional;
 /**
  * The part of a rules file that a plan depends on.
  *
- * @param instance the installation of Rolecall that applies these rules, whose name goes on what it records
+ * @param installation the installation of Rolecall that applies these rules, whose name goes on what it records
  * @param safety empty if every change is made at once
  */
 public record RuleSet(
-        List<Rule> rules, Permit permit, Gate gate, String roleValue, String instance, Optional<Safety> safety) {
-    public static final String DEFAULT_INSTANCE = "rolecall";
-
-    public RuleSet(List<Rule> rules, Permit permit, Gate gate, String roleValue) {
-        this(rules, permit, gate, roleValue, DEFAULT_INSTANCE);
-    }
-
-    public RuleSet(List<Rule> rules, Permit permit, Gate gate, String roleValue, String instance) {
-        this(rules, permit, gate, roleValue, instance, Optional.of(Safety.DEFAULT));
-    }
+        List<Rule> rules, Permit permit, Gate gate, String roleValue, String installation, Optional<Safety> safety) {
+    public static final String DEFAULT_INSTALLATION = "rolecall";
 
     /** The settings of {@code safety}. Where it is off, the defaults still tell, for example, whether a Node is young. */
     public Safety safetyOrDefault() {
@@ -30,10 +21,10 @@ public record RuleSet(
     }
 
     public RuleSet withRules(List<Rule> replacement) {
-        return new RuleSet(replacement, permit, gate, roleValue, instance, safety);
+        return new RuleSet(replacement, permit, gate, roleValue, installation, safety);
     }
 
-    public RuleSet withInstance(String name) {
+    public RuleSet withInstallation(String name) {
         return new RuleSet(rules, permit, gate, roleValue, name, safety);
     }
 
@@ -41,9 +32,8 @@ public record RuleSet(
      * Whether a key with this value is of a sort that only rules would give to a node's replacement. Control-plane roles come from
      * the cluster's installer, gates from the kubelet, and the taints that tell a node's condition from Kubernetes itself.
      */
-    @Internal
-    public boolean isForRulesToGive(Key key, String value) {
-        boolean isTransient = key.asTaint().isPresent()
+    public boolean isExpectedFromRules(Key key, String value) {
+        boolean isTransient = key instanceof Key.Taint
                 && (key.name().startsWith("node.kubernetes.io/")
                         || key.name().startsWith("node.cloudprovider.kubernetes.io/"));
         return permit.refusal(key).isEmpty()

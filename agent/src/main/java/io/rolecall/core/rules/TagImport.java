@@ -9,11 +9,7 @@ import java.util.Optional;
 public sealed interface TagImport {
 
     /** The label or taint that a tag's name stands for. */
-    record Target(boolean taint, String key) {
-        public KeyKind kind() {
-            return taint ? KeyKind.TAINT : KeyKind.LABEL;
-        }
-    }
+    record Target(KeyKind kind, String key) {}
 
     Optional<Target> target(String tagName, Cloud cloud);
 
@@ -21,8 +17,8 @@ public sealed interface TagImport {
     record Prefixes(String labelPrefix, String taintPrefix) implements TagImport {
         @Override
         public Optional<Target> target(String tagName, Cloud cloud) {
-            Optional<Target> label = after(labelPrefix, tagName, cloud).map(key -> new Target(false, key));
-            Optional<Target> taint = after(taintPrefix, tagName, cloud).map(key -> new Target(true, key));
+            Optional<Target> label = after(labelPrefix, tagName, cloud).map(key -> new Target(KeyKind.LABEL, key));
+            Optional<Target> taint = after(taintPrefix, tagName, cloud).map(key -> new Target(KeyKind.TAINT, key));
             return labelPrefix.length() > taintPrefix.length() ? label.or(() -> taint) : taint.or(() -> label);
         }
     }
@@ -39,7 +35,7 @@ public sealed interface TagImport {
             return SLASHED.target(tagName, cloud)
                     .or(() -> UNDERSCORED
                             .target(tagName, cloud)
-                            .map(encoded -> new Target(encoded.taint(), decode(encoded.key()))));
+                            .map(encoded -> new Target(encoded.kind(), decode(encoded.key()))));
         }
 
         /** The name of the tag that tells the autoscaler of this key. */

@@ -2,7 +2,6 @@ package io.rolecall.core.rules;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -15,13 +14,6 @@ public record Template(List<Part> parts) {
 
     /** A variable, and the filters that its value goes through from left to right. */
     public record Placeholder(Variable variable, List<Filter> filters) implements Part {
-        public Placeholder(Variable variable, boolean slug) {
-            this(variable, slug ? List.of(new Filter.Slug()) : List.of());
-        }
-
-        public boolean slug() {
-            return filters.contains(new Filter.Slug());
-        }
 
         /** What it stands for, given the variable's value: nothing if that is or becomes absent, and several after a split. */
         public List<String> resolve(Optional<String> value) {
@@ -74,12 +66,6 @@ public record Template(List<Part> parts) {
         StringBuilder pattern = new StringBuilder();
         parts.forEach(part -> pattern.append(part instanceof Literal literal ? literal.text() : "*"));
         return new Glob(pattern.toString()).matches(text);
-    }
-
-    /** The first text, given a value for each of {@link #variables}. */
-    public String fill(Map<Variable, String> values) {
-        return expand(placeholder -> placeholder.resolve(Optional.ofNullable(values.get(placeholder.variable()))))
-                .getFirst();
     }
 
     /** The text once for each combination of what the placeholders stand for. Without a split there is one at most. */

@@ -13,11 +13,8 @@ import java.util.stream.Stream;
  * @param nameTag a tag whose value counts as one more name of an EC2 instance
  */
 public record Verify(Names names, List<Condition> instances, Optional<String> nameTag) {
-    public Verify(Names names, List<Condition> instances) {
-        this(names, instances, Optional.empty());
-    }
 
-    public static final Verify DEFAULT = new Verify(Names.EXACT, List.of());
+    public static final Verify DEFAULT = new Verify(Names.EXACT, List.of(), Optional.empty());
 
     /** How a Node's name, the one thing about it that is authenticated, is compared with its instance's names. */
     public enum Names {
@@ -46,7 +43,7 @@ public record Verify(Names names, List<Condition> instances, Optional<String> na
         return instances.stream()
                 .anyMatch(condition -> condition instanceof Condition.Matches matches
                         && matches.variable().equals(account)
-                        && matches.globs().stream().allMatch(Glob::isLiteral));
+                        && matches.globs().stream().allMatch(TextPattern::isLiteral));
     }
 
     /** The names of the tags, or of the metadata fields, that it reads. */

@@ -1,7 +1,4 @@
-/**
- * The rules as values: what they match, what they ask for, and what they may touch. It may use {@code core.facts} and
- * {@code core.node}.
- */
+/** The rules as values: what they match, what they ask for, and what they may touch. */
 @NullMarked
 package io.rolecall.core.rules;
 

@@ -24,8 +24,9 @@ record Approval(Predicate<Change> covers) {
         if (onNode.filter(isListed.or(node::approves)).isPresent()) {
             return Optional.of(new Approval(onNode.get()::mentions));
         }
-        String firstPart = PlanIdentifier.firstPart(present.changeId().orElseThrow());
-        return safety.approved().stream().map(PlanIdentifier::firstPart).anyMatch(firstPart::equals)
+        String kubeletProofPart =
+                PlanIdentifier.kubeletProofPart(present.changeId().orElseThrow());
+        return safety.approved().stream().map(PlanIdentifier::kubeletProofPart).anyMatch(kubeletProofPart::equals)
                 ? Optional.of(new Approval(change -> !change.key().isOpenToKubelet()))
                 : Optional.empty();
     }

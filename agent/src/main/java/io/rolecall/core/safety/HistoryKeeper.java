@@ -46,7 +46,7 @@ public record HistoryKeeper(RuleSet rules, NodeState node, Instant now) {
         History before = history();
         return node.ledger()
                 .withHistory(
-                        rules.instance(),
+                        rules.installation(),
                         new History(isInService(), before.lastChange(), before.lastDisruption(), before.counted()));
     }
 
@@ -85,7 +85,7 @@ public record HistoryKeeper(RuleSet rules, NodeState node, Instant now) {
                 changes.isEmpty() ? before.lastChange() : Optional.of(History.LastChange.of(time, approved, changes)),
                 disrupts ? Optional.of(time) : before.lastDisruption(),
                 counted);
-        Ledger ledger = plan.ledger().withHistory(rules.instance(), after);
+        Ledger ledger = plan.ledger().withHistory(rules.installation(), after);
         // A label that no history accounts for was set while the annotations were full, and lasts for its period too.
         boolean keepsLabel = afterUndo.isEmpty() && countsUntil().isPresent();
         return plan.withLedger(ledger.withLastCounted(ledger.lastCountedInHistories()
@@ -104,7 +104,7 @@ public record HistoryKeeper(RuleSet rules, NodeState node, Instant now) {
     }
 
     private History history() {
-        return node.ledger().history(rules.instance());
+        return node.ledger().history(rules.installation());
     }
 
     /** Empty if the period that began at this time is over, or if {@code safety} is off. */

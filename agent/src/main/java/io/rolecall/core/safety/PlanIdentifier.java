@@ -11,8 +11,8 @@ import io.rolecall.core.node.Waiting;
 import io.rolecall.core.plan.Claim;
 import io.rolecall.core.plan.Needs;
 import io.rolecall.core.plan.Plan;
+import io.rolecall.core.plan.RuleResult;
 import io.rolecall.core.plan.TagsRead;
-import io.rolecall.core.plan.Verdict;
 import io.rolecall.core.rules.Rule;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.Variable;
@@ -53,7 +53,7 @@ record PlanIdentifier(RuleSet rules, Facts facts, NodeState node) {
     }
 
     /** The part of a change id that stands for the changes to the keys which a kubelet cannot set. */
-    static String firstPart(String changeId) {
+    static String kubeletProofPart(String changeId) {
         int dash = changeId.indexOf('-');
         return dash < 0 ? changeId : changeId.substring(0, dash);
     }
@@ -89,8 +89,8 @@ record PlanIdentifier(RuleSet rules, Facts facts, NodeState node) {
     /** The values that the rules ask for, whatever the Node has. New tags or rules alter these, and a kubelet cannot. */
     private String trustedClaims(Plan plan) {
         List<String> claims = new ArrayList<>();
-        for (Verdict verdict : plan.verdicts()) {
-            if (verdict instanceof Verdict.Fired fired && !readsKubeletLabels(fired.rule())) {
+        for (RuleResult result : plan.ruleResults()) {
+            if (result instanceof RuleResult.Fired fired && !readsKubeletLabels(fired.rule())) {
                 fired.claims().stream()
                         .filter(claim -> claim.kind() != Claim.Kind.ABSENT)
                         .forEach(claim -> claims.add(claim.key().listId() + "=" + claim.value()));

@@ -6,8 +6,8 @@ import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Waiting;
 import io.rolecall.core.plan.Plan;
-import io.rolecall.core.plan.Restraints;
-import io.rolecall.core.plan.Verdict;
+import io.rolecall.core.plan.PlanConstraints;
+import io.rolecall.core.plan.RuleResult;
 import io.rolecall.core.rules.RuleSet;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 final class Postponement {
     private final RuleSet rules;
     private final NodeState node;
-    private final Restraints restraints;
+    private final PlanConstraints constraints;
     private final SafetyCheck.Planning planning;
     private final Plan plan;
 
@@ -30,13 +30,13 @@ final class Postponement {
     private final List<Change> drift;
 
     /** {@code plan} is what {@code planning} gives for the Node as it is. */
-    Postponement(RuleSet rules, NodeState node, Restraints restraints, SafetyCheck.Planning planning, Plan plan) {
+    Postponement(RuleSet rules, NodeState node, PlanConstraints constraints, SafetyCheck.Planning planning, Plan plan) {
         this.rules = rules;
         this.node = node;
-        this.restraints = restraints;
+        this.constraints = constraints;
         this.planning = planning;
         this.plan = plan;
-        drift = node.ledger().waitingOf(rules.instance()).stream()
+        drift = node.ledger().waitingOf(rules.installation()).stream()
                 .flatMap(recorded -> recorded.changes().stream())
                 .flatMap(change -> repairBefore(change).stream())
                 .toList();
@@ -44,9 +44,9 @@ final class Postponement {
 
     /** The plan that waits is made as if there were no drift and no passing restraint, so that neither makes it another plan. */
     Optional<Plan> find(Predicate<List<Change>> mustWait) {
-        Plan wanted = drift.isEmpty() && restraints.held().isEmpty()
+        Plan wanted = drift.isEmpty() && constraints.frozenKeys().isEmpty()
                 ? plan
-                : planning.plan(node.after(drift, node.ledger()), Restraints.NONE);
+                : planning.plan(node.after(drift, node.ledger()), PlanConstraints.NONE);
         return Stream.of(wanted, plan)
                 .filter(each -> mustWait.test(each.newChanges()))
                 .findFirst();
@@ -55,7 +55,7 @@ final class Postponement {
     /** What to write while these changes wait: repairs that keep the Node as it was, and the lifting of a gate that has come back. */
     Plan meanwhile(List<Change> pending) {
         List<Change> changes = new ArrayList<>(drift);
-        changes.removeIf(repair -> restraints.held().contains(repair.key()));
+        changes.removeIf(repair -> constraints.frozenKeys().contains(repair.key()));
         NodeState kept = node.after(drift, node.ledger());
         Set<Key> stopped = new HashSet<>();
         List<Change> more = pending;
@@ -63,7 +63,7 @@ final class Postponement {
         // Keeping one key can make a rule ask for another, which then has to be stopped too.
         do {
             more.forEach(change -> stopped.add(change.key()));
-            rest = planning.plan(kept, restraints.and(new Restraints(stopped, List.of())));
+            rest = planning.plan(kept, constraints.and(new PlanConstraints(stopped, List.of())));
             more = rest.newChanges();
         } while (!more.isEmpty());
         rest.changes().stream()
@@ -80,19 +80,19 @@ final class Postponement {
      * @param readsKubeletLabels is given a rule's name
      */
     boolean mayStillBeWanted(Waiting record, Predicate<String> readsKubeletLabels) {
-        return plan.verdicts().stream()
-                .anyMatch(verdict -> verdict instanceof Verdict.Undecided undecided
+        return plan.ruleResults().stream()
+                .anyMatch(result -> result instanceof RuleResult.Undecided undecided
                         && (!undecided.missing().isEmpty() || readsKubeletLabels.test(undecided.rule()))
                         && record.changes().stream().anyMatch(change -> isHiddenBy(undecided, change)));
     }
 
     /** An undecided rule hides its own changes and stops every glob. Unless it only warns, it stops every release too. */
-    private boolean isHiddenBy(Verdict.Undecided undecided, Change change) {
+    private boolean isHiddenBy(RuleResult.Undecided undecided, Change change) {
         Ledger.Entry entry = node.ledger().entries().get(change.key());
         boolean isRelease = entry != null && Objects.equals(entry.previous(), change.after());
         boolean isRemovalByGlob = entry == null && change.after() == null;
         return !plan.wanted().claims().containsKey(change.key())
-                && (change.rule().equals(undecided.rule()) || isRemovalByGlob || (isRelease && undecided.holdsNode()));
+                && (change.rule().equals(undecided.rule()) || isRemovalByGlob || (isRelease && undecided.blocksNode()));
     }
 
     /** The repair that gives a key the value from which this waiting change starts, if someone has altered it. */
@@ -100,7 +100,7 @@ final class Postponement {
         Key key = change.key();
         Ledger.Entry entry = node.ledger().entries().get(key);
         if (entry == null
-                || !entry.instance().equals(rules.instance())
+                || !entry.installation().equals(rules.installation())
                 || !entry.isInForce(change.before())
                 || entry.isInForce(node.get(key))
                 || rules.permit()

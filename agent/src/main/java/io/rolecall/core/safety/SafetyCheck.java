@@ -9,8 +9,8 @@ import io.rolecall.core.node.Key;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Waiting;
 import io.rolecall.core.plan.Plan;
-import io.rolecall.core.plan.Restraints;
-import io.rolecall.core.plan.Verdict;
+import io.rolecall.core.plan.PlanConstraints;
+import io.rolecall.core.plan.RuleResult;
 import io.rolecall.core.rules.Gate;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.Safety;
@@ -35,13 +35,13 @@ import java.util.function.UnaryOperator;
 public final class SafetyCheck {
     /** Makes the plan for a Node as it is, or as it might be. */
     public interface Planning {
-        Plan plan(NodeState node, Restraints restraints);
+        Plan plan(NodeState node, PlanConstraints constraints);
     }
 
     private final RuleSet rules;
     private final Safety safety;
     private final NodeState node;
-    private final Restraints restraints;
+    private final PlanConstraints constraints;
     private final Instant now;
     private final Planning planning;
     private final HistoryKeeper history;
@@ -66,27 +66,27 @@ public final class SafetyCheck {
 
     /** {@code now} is the wall clock's time. */
     public SafetyCheck(
-            RuleSet rules, Facts facts, NodeState node, Restraints restraints, Instant now, Planning planning) {
+            RuleSet rules, Facts facts, NodeState node, PlanConstraints constraints, Instant now, Planning planning) {
         this.rules = rules;
         this.node = node;
-        this.restraints = restraints;
+        this.constraints = constraints;
         this.now = now;
         this.planning = planning;
         safety = rules.safetyOrDefault();
         history = new HistoryKeeper(rules, node, now);
         identifier = new PlanIdentifier(rules, facts, node);
-        plan = planning.plan(node, restraints);
-        postponement = new Postponement(rules, node, restraints, planning, plan);
+        plan = planning.plan(node, constraints);
+        postponement = new Postponement(rules, node, constraints, planning, plan);
         guarded = rules.safety().isPresent() && history.isInService();
         Optional<Plan> whole = guarded ? postponement.find(this::mustWait) : Optional.empty();
         changesThatWait = whole.map(Plan::newChanges).orElse(List.of());
         newRecord = whole.map(each -> Waiting.of(timedFromNow(), now, each.newChanges(), identifier.identify(each)));
-        storedRecord = node.ledger().waitingOf(rules.instance());
+        storedRecord = node.ledger().waitingOf(rules.installation());
         matchingRecord = storedRecord.filter(
                 record -> newRecord.filter(record::isSamePlanAs).isPresent());
     }
 
-    /** A pause does not hold on a new Node until its gate is lifted, so that freezing a fleet shuts no new node out. */
+    /** A pause does not apply to a new Node until its gate is lifted, so that freezing a fleet shuts no new node out. */
     public static boolean isPaused(NodeState node, Gate gate, String installation) {
         return node.instructions().pause().isPresent()
                 && (!gate.isOn(node) || node.ledger().history(installation).inService());
@@ -112,9 +112,9 @@ public final class SafetyCheck {
 
     /** Whether a rule that the Node cannot do without has had no answer from the cloud, as after a restart during an outage. */
     public boolean lacksAnswer() {
-        return plan.verdicts().stream()
-                .anyMatch(verdict -> verdict instanceof Verdict.Undecided undecided
-                        && undecided.holdsNode()
+        return plan.ruleResults().stream()
+                .anyMatch(result -> result instanceof RuleResult.Undecided undecided
+                        && undecided.blocksNode()
                         && !undecided.missing().isEmpty());
     }
 
@@ -132,7 +132,7 @@ public final class SafetyCheck {
      * @param refused the keys whose changes admission is refusing
      */
     public Step next(Evidence evidence, Set<Key> refused) {
-        if (isPaused(node, rules.gate(), rules.instance())) {
+        if (isPaused(node, rules.gate(), rules.installation())) {
             return new Step.Pause();
         }
         if (isRecordInDoubt()) {
@@ -196,7 +196,7 @@ public final class SafetyCheck {
                 : matchingRecord.map(this::completed).or(() -> newRecord).map(staging);
         Plan rest = postponement.meanwhile(changesThatWait);
         return history.record(
-                rest.withLedger(rest.ledger().withWaiting(rules.instance(), record)), Step.Grounds.AT_ONCE);
+                rest.withLedger(rest.ledger().withWaiting(rules.installation(), record)), Step.Grounds.AT_ONCE);
     }
 
     /** Adds what the record of an earlier version lacks, and keeps what its approval rests on. */
@@ -241,7 +241,7 @@ public final class SafetyCheck {
                 .collect(toSet());
         return uncovered.isEmpty()
                 ? plan()
-                : withRecordedCauses(planning.plan(node, restraints.and(new Restraints(uncovered, List.of()))));
+                : withRecordedCauses(planning.plan(node, constraints.and(new PlanConstraints(uncovered, List.of()))));
     }
 
     /** Neither a restart during an outage of the cloud nor a kubelet's invalid label may end a wait or a hold. */

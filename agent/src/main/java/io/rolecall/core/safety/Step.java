@@ -16,10 +16,10 @@ public sealed interface Step {
     /** Record the plan as waiting, and only repair drift. */
     record Wait() implements Step {}
 
-    /** The same as {@link Wait}, but take a {@link Census} and ask again with it. */
+    /** Go on waiting, take a {@link Census} and ask again with it. */
     record TakeCensus() implements Step {}
 
-    /** The same as {@link Wait}, but have the tags read, and ask again when they have been. */
+    /** Go on waiting, have the tags read, and ask again when they have been. */
     record ReadTags() implements Step {}
 
     /** Record the plan as held, and only repair drift. */

@@ -3,7 +3,6 @@ package io.rolecall.core.scheduling;
 import io.rolecall.core.node.Change;
 import io.rolecall.core.node.Effect;
 import io.rolecall.core.node.Key;
-import io.rolecall.core.node.KeyKind;
 import io.rolecall.core.node.NodeState;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +29,7 @@ public record NodeTransition(NodeState before, NodeState after, List<Change> cha
 
     /** Whether any pod could be affected, even one that demands the absence of a label. */
     public boolean mayAffectPods() {
-        return isRisky() || changes.stream().anyMatch(change -> change.key().type() == KeyKind.LABEL);
+        return isRisky() || changes.stream().anyMatch(change -> change.key() instanceof Key.Label);
     }
 
     /** Empty if the pod is not affected. It is displaced if, once it has ended, it could not start here again. */
@@ -41,9 +40,7 @@ public record NodeTransition(NodeState before, NodeState after, List<Change> cha
         boolean displaced = losesSelection;
         List<Change> taints = new ArrayList<>();
         for (Change change : changes) {
-            Key.Taint taint =
-                    change.key().asTaint().filter(_ -> change.after() != null).orElse(null);
-            if (taint == null) {
+            if (!(change.key() instanceof Key.Taint taint) || change.after() == null) {
                 continue;
             }
             boolean tolerated = workload.tolerates(taint, change.value());

@@ -1,7 +1,6 @@
 package io.rolecall.core.scheduling;
 
 import io.rolecall.core.node.Key;
-import io.rolecall.core.node.KeyKind;
 import io.rolecall.core.node.NodeState;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -50,7 +49,7 @@ public final class Placement {
             everyNode.add(taints, node);
             index(new Property(Optional.empty(), node.name()), taints, node);
             node.values().forEach((key, value) -> {
-                if (key.type() == KeyKind.LABEL && asked.contains(Optional.of(key.name()))) {
+                if (key instanceof Key.Label && asked.contains(Optional.of(key.name()))) {
                     index(new Property(Optional.of(key.name()), value), taints, node);
                 }
             });

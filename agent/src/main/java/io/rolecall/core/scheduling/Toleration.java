@@ -8,9 +8,6 @@ import io.rolecall.core.node.Key;
  * @param timeLimited whether it has {@code tolerationSeconds}, after which a NoExecute taint evicts the pod all the same
  */
 public record Toleration(String key, boolean anyValue, String value, String effect, boolean timeLimited) {
-    public Toleration(String key, boolean anyValue, String value, String effect) {
-        this(key, anyValue, value, effect, false);
-    }
 
     boolean tolerates(Key.Taint taint, String taintValue) {
         return (key.isEmpty() || key.equals(taint.name()))

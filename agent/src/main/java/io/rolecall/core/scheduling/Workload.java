@@ -1,6 +1,5 @@
 package io.rolecall.core.scheduling;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.node.Effect;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.NodeState;
@@ -32,10 +31,6 @@ public record Workload(
                 .isPresent();
     }
 
-    public boolean fits(NodeState node) {
-        return selects(node) && toleratesAll(barringTaints(node));
-    }
-
     /** Whether the node's labels and name meet the pod's selector and its required affinity. */
     public boolean selects(NodeState node) {
         return meetsAll(selector, node)
@@ -56,8 +51,7 @@ public record Workload(
         return taints;
     }
 
-    /** The same, but the node has to meet the other's affinity too. */
-    @Internal
+    /** A copy of these demands under which the node also has to meet the other's affinity. */
     public Workload andAffinityOf(Workload other) {
         List<List<Requirement>> both = affinity.isEmpty() || other.affinity.isEmpty()
                 ? Stream.concat(affinity.stream(), other.affinity.stream()).toList()
@@ -69,7 +63,7 @@ public record Workload(
         return new Workload(name, tolerations, selector, both);
     }
 
-    /** The same demands under no name, which are equal for all the replicas of a workload. */
+    /** These demands without the name, so that they are equal for all the replicas of a workload. */
     Workload anonymous() {
         return new Workload("", tolerations, selector, affinity);
     }

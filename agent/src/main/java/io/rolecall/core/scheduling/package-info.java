@@ -1,4 +1,4 @@
-/** Enough of the scheduler's rules to tell which pods a taint would keep off a node. It may use {@code core.node}. */
+/** Enough of the scheduler's rules to tell which pods a taint would keep off a node. */
 @NullMarked
 package io.rolecall.core.scheduling;
 

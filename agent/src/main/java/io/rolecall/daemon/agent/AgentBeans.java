@@ -2,15 +2,15 @@ package io.rolecall.daemon.agent;
 
 import io.micronaut.context.annotation.Factory;
 import io.rolecall.core.rules.RuleSet;
-import io.rolecall.daemon.AgentOptions;
+import io.rolecall.daemon.DaemonOptions;
+import io.rolecall.daemon.Mode;
+import io.rolecall.daemon.observe.EventQueue;
 import io.rolecall.daemon.reconcile.AdmissionPolicyCheck;
 import io.rolecall.daemon.reconcile.FactSource;
 import io.rolecall.daemon.reconcile.ReconcileSettings;
-import io.rolecall.daemon.runtime.EventQueue;
-import io.rolecall.daemon.runtime.NodeSelection;
-import io.rolecall.kube.NodeDocument;
-import io.rolecall.preview.facts.Snapshot;
-import io.rolecall.support.Signal;
+import io.rolecall.daemon.watch.NodeSelection;
+import io.rolecall.kube.node.NodeDocument;
+import io.rolecall.time.Signal;
 import jakarta.inject.Singleton;
 
 /** Connects the agent's options and its cloud to the beans that serve any mode. */
@@ -20,13 +20,13 @@ final class AgentBeans {
     private static final int AGENT_EVENTS = 100;
 
     @Singleton
-    ReconcileSettings reconcileSettings(AgentOptions options, RuleSet rules) {
+    ReconcileSettings reconcileSettings(DaemonOptions options, RuleSet rules) {
         return new ReconcileSettings(rules, options.dryRun());
     }
 
     @Singleton
-    NodeSelection selection(AgentOptions options) {
-        return new NodeSelection.Named(options.nodeName());
+    NodeSelection selection(Mode.Agent mode) {
+        return new NodeSelection.Named(mode.nodeName());
     }
 
     @Singleton
@@ -45,7 +45,7 @@ final class AgentBeans {
     FactSource facts(CloudPoller cloud, AdmissionPolicyCheck policyCheck, RuleSet rules) {
         return new FactSource() {
             @Override
-            public Snapshot factsFor(NodeDocument node) {
+            public LatestFacts factsFor(NodeDocument node) {
                 return cloud.observe(node).with(policyCheck.problems(node.state(), rules));
             }
 

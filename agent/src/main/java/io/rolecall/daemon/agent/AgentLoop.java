@@ -1,16 +1,17 @@
 package io.rolecall.daemon.agent;
 
-import io.rolecall.daemon.AgentOptions;
+import io.rolecall.daemon.DaemonOptions;
+import io.rolecall.daemon.Mode;
+import io.rolecall.daemon.observe.BackgroundLoop;
+import io.rolecall.daemon.observe.Health;
+import io.rolecall.daemon.observe.Instruments;
 import io.rolecall.daemon.reconcile.AdmissionPolicyCheck;
 import io.rolecall.daemon.reconcile.NextPass;
 import io.rolecall.daemon.reconcile.NodeCondition;
 import io.rolecall.daemon.reconcile.NodeGauges;
 import io.rolecall.daemon.reconcile.NodeMemory;
 import io.rolecall.daemon.reconcile.NodeReconciler;
-import io.rolecall.daemon.runtime.BackgroundLoop;
-import io.rolecall.daemon.runtime.Health;
-import io.rolecall.daemon.runtime.Instruments;
-import io.rolecall.support.Signal;
+import io.rolecall.time.Signal;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.time.Instant;
@@ -23,7 +24,7 @@ import org.slf4j.LoggerFactory;
 final class AgentLoop {
     private static final Logger LOG = LoggerFactory.getLogger(AgentLoop.class);
 
-    private final AgentOptions options;
+    private final DaemonOptions options;
     private final NodeReconciler reconciler;
 
     private final AdmissionPolicyCheck policyCheck;
@@ -35,7 +36,8 @@ final class AgentLoop {
     private volatile boolean done;
 
     AgentLoop(
-            AgentOptions options,
+            DaemonOptions options,
+            Mode.Agent mode,
             NodeReconciler reconciler,
             AdmissionPolicyCheck policyCheck,
             Signal changed,
@@ -48,7 +50,7 @@ final class AgentLoop {
         health = instruments.health();
         gauges = new NodeGauges(instruments.metrics());
         clock = instruments.clocks().steady();
-        memory = reconciler.newMemory(options.nodeName(), this::publish);
+        memory = reconciler.newMemory(mode.nodeName(), this::publish);
     }
 
     /** Runs on the caller's thread until that is interrupted or, with {@code --once}, the node is right. */
@@ -96,7 +98,7 @@ final class AgentLoop {
     /** A node whose plan waits is ready. A rollout that stopped at it would let a bad rule through a few nodes at a time. */
     private void publish(NodeCondition condition) {
         done = condition.isDone();
-        gauges.update(options.nodeName(), condition);
+        gauges.update(memory.name, condition);
         health.unwritable(condition.unrecorded().map(_ -> NodeCondition.UNWRITABLE));
         condition.unsettled().ifPresentOrElse(health::notReady, health::ready);
     }

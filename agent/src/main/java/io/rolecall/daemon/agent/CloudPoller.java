@@ -1,23 +1,22 @@
 package io.rolecall.daemon.agent;
 
-import io.rolecall.cloud.Collector;
-import io.rolecall.cloud.detect.Clouds;
+import io.rolecall.cloud.local.Collector;
+import io.rolecall.cloud.providers.Clouds;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Source;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.plan.Needs;
-import io.rolecall.core.plan.Restraints;
+import io.rolecall.core.plan.PlanConstraints;
 import io.rolecall.core.rules.RuleSet;
-import io.rolecall.daemon.AgentOptions;
-import io.rolecall.daemon.EarlyCloudRead;
+import io.rolecall.daemon.Mode;
+import io.rolecall.daemon.observe.BackgroundLoop;
+import io.rolecall.daemon.observe.CloudReadLog;
+import io.rolecall.daemon.observe.Instruments;
 import io.rolecall.daemon.reconcile.FactSource;
-import io.rolecall.daemon.runtime.BackgroundLoop;
-import io.rolecall.daemon.runtime.CloudReadLog;
-import io.rolecall.daemon.runtime.Instruments;
-import io.rolecall.daemon.runtime.RefreshRequests;
-import io.rolecall.kube.NodeDocument;
-import io.rolecall.support.Signal;
+import io.rolecall.daemon.reconcile.RefreshRequests;
+import io.rolecall.kube.node.NodeDocument;
+import io.rolecall.time.Signal;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -41,7 +40,7 @@ final class CloudPoller {
     private final String nodeName;
     private final RuleSet rules;
     private final Clouds clouds;
-    private final EarlyCloudRead earlyRead;
+
     private final InstantSource clock;
     private final CloudReadLog reads;
     private final RefreshRequests requests = new RefreshRequests();
@@ -50,28 +49,23 @@ final class CloudPoller {
     private final BackgroundLoop loop;
 
     private volatile @Nullable NodeState node;
-    private volatile FactSource.@Nullable Snapshot snapshot;
+    private volatile FactSource.@Nullable LatestFacts latestFacts;
     private final AtomicBoolean refreshRequested = new AtomicBoolean();
 
     /** Whether a plan waits for a fresh read. Unlike an operator's request, that comes at most once in a wait. */
     private final AtomicBoolean freshReadRequested = new AtomicBoolean();
 
     // Only the cloud's thread uses these fields.
-    private boolean tookOverEarlyRead;
+
     private @Nullable Collector collector;
     private Instant nextRefreshAllowed = Instant.MIN;
 
-    CloudPoller(
-            AgentOptions options,
-            RuleSet rules,
-            Clouds clouds,
-            EarlyCloudRead earlyRead,
-            Instruments instruments,
-            Signal wakeReconciler) {
-        nodeName = options.nodeName();
+    CloudPoller(Mode.Agent mode, RuleSet rules, Clouds clouds, Instruments instruments, Signal wakeReconciler) {
+
+        nodeName = mode.nodeName();
         this.rules = rules;
         this.clouds = clouds;
-        this.earlyRead = earlyRead;
+
         this.clock = clouds.clocks().steady();
         this.loop = instruments.loop("cloud", this::step);
         reads = new CloudReadLog(instruments);
@@ -85,11 +79,10 @@ final class CloudPoller {
     @PreDestroy
     void stop() {
         loop.stop();
-        earlyRead.cancel();
     }
 
     /** Gives what is known now, without blocking. It also notes the Node, whose labels decide what has to be read. */
-    FactSource.Snapshot observe(NodeDocument latest) {
+    FactSource.LatestFacts observe(NodeDocument latest) {
         boolean asked = requests.isNewlyAsked(latest);
         if (asked) {
             refreshRequested.set(true);
@@ -99,12 +92,12 @@ final class CloudPoller {
         if (asked || before == null || matters(before, latest.state())) {
             wake.raise();
         }
-        FactSource.Snapshot known = snapshot;
+        FactSource.LatestFacts known = latestFacts;
         if (known != null) {
             return known;
         }
         Optional<Cloud> cloud = clouds.detect(latest.state().providerId());
-        return new FactSource.Snapshot(cloud.isPresent() ? Facts.unread(cloud) : Clouds.undetected());
+        return new FactSource.LatestFacts(cloud.isPresent() ? Facts.unread(cloud) : Clouds.undetected());
     }
 
     void readAgain() {
@@ -121,14 +114,7 @@ final class CloudPoller {
     }
 
     private void step() throws InterruptedException {
-        if (!tookOverEarlyRead) {
-            tookOverEarlyRead = true;
-            earlyRead.await().ifPresent(early -> {
-                collector = early.collector();
-                early.attempts()
-                        .forEach(attempt -> record(attempt, early.collector().facts()));
-            });
-        }
+
         NodeState seen = node;
         if (collector == null) {
             collector = clouds.detect(seen == null ? "" : seen.providerId())
@@ -157,10 +143,10 @@ final class CloudPoller {
                 facts -> seen == null ? Needs.beforeNode(rules, facts, nodeName) : Needs.of(rules, facts, seen);
         from.readDue(needs).forEach(attempt -> record(attempt, from.facts()));
         Set<Source> needed = needs.apply(from.facts());
-        FactSource.Snapshot latest = new FactSource.Snapshot(
-                from.facts(), Restraints.NONE.and(from.staleness(needed)), from.freshness(needed), false);
-        FactSource.Snapshot earlier = snapshot;
-        snapshot = latest;
+        FactSource.LatestFacts latest = new FactSource.LatestFacts(
+                from.facts(), PlanConstraints.NONE.and(from.staleness(needed)), from.freshness(needed), false);
+        FactSource.LatestFacts earlier = latestFacts;
+        latestFacts = latest;
         // At rest, a read that tells nothing new is no reason for a pass.
         if (isAwaited || earlier == null || differInMoreThanAge(earlier, latest)) {
             wakeReconciler.raise();
@@ -170,9 +156,9 @@ final class CloudPoller {
         return refreshRequested.get() && nextRefreshAllowed.isBefore(due) ? nextRefreshAllowed : due;
     }
 
-    private static boolean differInMoreThanAge(FactSource.Snapshot one, FactSource.Snapshot other) {
+    private static boolean differInMoreThanAge(FactSource.LatestFacts one, FactSource.LatestFacts other) {
         return !one.facts().equals(other.facts())
-                || !one.restraints().equals(other.restraints())
+                || !one.constraints().equals(other.constraints())
                 || one.freshness().failing() != other.freshness().failing();
     }
 

@@ -1,7 +1,4 @@
-/**
- * What only the agent has: one Node's loop, and the reading of its own machine. It may use {@code daemon.reconcile},
- * {@code daemon.runtime} and what they use, but not the controller.
- */
+/** What only the agent has: one Node's loop, and the reading of its own machine. */
 @Configuration
 @Requires(env = Mode.AGENT)
 @NullMarked

@@ -2,21 +2,22 @@ package io.rolecall.daemon.controller;
 
 import io.rolecall.core.Text;
 import io.rolecall.core.node.Problem;
-import io.rolecall.daemon.ControllerOptions;
+import io.rolecall.daemon.Daemon;
+import io.rolecall.daemon.DaemonOptions;
 import io.rolecall.daemon.Mode;
+import io.rolecall.daemon.observe.ApiserverBackoff;
+import io.rolecall.daemon.observe.BackgroundLoop;
+import io.rolecall.daemon.observe.Instruments;
+import io.rolecall.daemon.observe.ProbeServer;
 import io.rolecall.daemon.reconcile.AdmissionPolicyCheck;
-import io.rolecall.daemon.runtime.ApiserverBackoff;
-import io.rolecall.daemon.runtime.BackgroundLoop;
-import io.rolecall.daemon.runtime.Instruments;
-import io.rolecall.daemon.runtime.ProbeServer;
-import io.rolecall.daemon.runtime.WatchedNodes;
-import io.rolecall.kube.ApiException;
-import io.rolecall.kube.ApiServer;
-import io.rolecall.kube.LeaderElection;
-import io.rolecall.kube.LeaderReport;
-import io.rolecall.kube.NodeDocument;
-import io.rolecall.support.HostName;
-import io.rolecall.support.Signal;
+import io.rolecall.daemon.watch.WatchedNodes;
+import io.rolecall.kube.client.ApiException;
+import io.rolecall.kube.client.ApiServer;
+import io.rolecall.kube.lease.LeaderElection;
+import io.rolecall.kube.lease.LeaderReport;
+import io.rolecall.kube.node.NodeDocument;
+import io.rolecall.process.HostName;
+import io.rolecall.time.Signal;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -30,12 +31,13 @@ import org.slf4j.LoggerFactory;
 
 /** Keeps the Nodes listed on every replica, and runs a {@link LeaderTerm} on the one that holds the Lease. */
 @Singleton
-final class ControllerLoop implements Mode, LeaderElection.Observer {
+final class ControllerLoop implements Daemon.MainLoop, LeaderElection.Observer {
     private static final Logger LOG = LoggerFactory.getLogger(ControllerLoop.class);
     private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
     private static final Duration BETWEEN_LOOKS_FOR_ONCE = Duration.ofMillis(50);
 
-    private final ControllerOptions options;
+    private final DaemonOptions options;
+    private final boolean needsLease;
     private final FleetWork.Parts parts;
     private final WatchedNodes fleet;
     private final Instruments instruments;
@@ -55,7 +57,8 @@ final class ControllerLoop implements Mode, LeaderElection.Observer {
     private Instant nextPolicyCheck = Instant.MIN;
 
     ControllerLoop(
-            ControllerOptions options,
+            DaemonOptions options,
+            Mode.Controller mode,
             FleetWork.Parts parts,
             WatchedNodes fleet,
             ApiServer api,
@@ -64,13 +67,16 @@ final class ControllerLoop implements Mode, LeaderElection.Observer {
         this.policyCheck = policyCheck;
         this.probes = probes;
         this.options = options;
+        // A dry run writes nothing, and must never take the Lease from the controller that does the work.
+        needsLease = mode.leaderElection() && !options.dryRun();
         this.parts = parts;
         this.fleet = fleet;
         instruments = parts.instruments();
         // Pods on the host's network have their node's name, and a restarted pod is not the holder that it was.
         identity = HostName.get().orElse("rolecall") + "_" + UUID.randomUUID();
         String namespace = api.namespace().orElse("default");
-        election = new LeaderElection(api, namespace, identity, instruments.clocks(), this);
+        election = new LeaderElection(
+                api, namespace, parts.settings().rules().installation(), identity, instruments.clocks(), this);
         candidacy = instruments.loop("election", election::standForOneTerm);
         leaseTrouble = instruments.backoff("reach the Lease in the namespace " + namespace);
     }
@@ -83,7 +89,7 @@ final class ControllerLoop implements Mode, LeaderElection.Observer {
         listed.await();
         instruments.health().ready();
         LOG.info("watching {}", Text.count(fleet.size(), "Node"));
-        if (options.needsLease()) {
+        if (needsLease) {
             candidacy.start();
         } else {
             startedLeading();
@@ -129,8 +135,8 @@ final class ControllerLoop implements Mode, LeaderElection.Observer {
     @Override
     public synchronized void startedLeading() {
         if (term == null && !stopped) {
-            LOG.info(options.needsLease() ? "leading, as {}" : "working without the Lease, as {}", identity);
-            term = new LeaderTerm(parts, fleet, () -> !options.needsLease() || election.mayWork());
+            LOG.info(needsLease ? "leading, as {}" : "working without the Lease, as {}", identity);
+            term = new LeaderTerm(parts, fleet, () -> !needsLease || election.mayWork());
             term.start();
             work = term.work();
         }

@@ -1,19 +1,18 @@
 package io.rolecall.daemon.controller;
 
 import io.rolecall.cloud.BatchReader;
-import io.rolecall.cloud.FleetCollector;
 import io.rolecall.cloud.Lookup;
+import io.rolecall.cloud.batch.FleetCollector;
 import io.rolecall.core.facts.Source;
 import io.rolecall.core.plan.Binding;
 import io.rolecall.core.plan.Verifier;
 import io.rolecall.core.rules.RuleSet;
+import io.rolecall.daemon.observe.CloudReadLog;
+import io.rolecall.daemon.observe.Instruments;
 import io.rolecall.daemon.reconcile.FactSource;
-import io.rolecall.daemon.runtime.CloudReadLog;
-import io.rolecall.daemon.runtime.Instruments;
-import io.rolecall.daemon.runtime.RefreshRequests;
-import io.rolecall.kube.NodeDocument;
-import io.rolecall.preview.facts.Snapshot;
-import io.rolecall.support.Signal;
+import io.rolecall.daemon.reconcile.RefreshRequests;
+import io.rolecall.kube.node.NodeDocument;
+import io.rolecall.time.Signal;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -57,17 +56,17 @@ final class FleetFacts implements FactSource {
     }
 
     @Override
-    public Snapshot factsFor(NodeDocument node) {
+    public LatestFacts factsFor(NodeDocument node) {
         Verifier verifier = reading.verifier();
         RuleSet rules = reading.rules();
         if (!verifier.isNeeded(rules, node.state())) {
             forget(node.name());
-            return new Snapshot(verifier.pending().facts());
+            return new LatestFacts(verifier.pending().facts());
         }
         FleetCollector.Known known = observe(node);
-        return new Snapshot(
+        return new LatestFacts(
                         known.binding().facts(),
-                        known.binding().restraints(rules.gate(), node.state()),
+                        known.binding().constraints(rules.gate(), node.state()),
                         known.freshness(),
                         known.inOutage())
                 .with(known.problems());

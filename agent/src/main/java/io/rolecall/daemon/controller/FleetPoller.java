@@ -1,9 +1,9 @@
 package io.rolecall.daemon.controller;
 
-import io.rolecall.cloud.FleetCollector;
 import io.rolecall.cloud.Lookup;
-import io.rolecall.daemon.runtime.BackgroundLoop;
-import io.rolecall.daemon.runtime.Instruments;
+import io.rolecall.cloud.batch.FleetCollector;
+import io.rolecall.daemon.observe.BackgroundLoop;
+import io.rolecall.daemon.observe.Instruments;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.EnumMap;

@@ -1,27 +1,28 @@
 package io.rolecall.daemon.controller;
 
 import io.rolecall.cloud.BatchReader;
-import io.rolecall.cloud.FleetCollector;
 import io.rolecall.cloud.Lookup;
+import io.rolecall.cloud.batch.FleetCollector;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Problem;
-import io.rolecall.daemon.Metric;
-import io.rolecall.daemon.reconcile.Inquiry;
+import io.rolecall.daemon.observe.Instruments;
+import io.rolecall.daemon.observe.Metric;
+import io.rolecall.daemon.reconcile.InvestigationLimits;
 import io.rolecall.daemon.reconcile.NextPass;
 import io.rolecall.daemon.reconcile.NodeGauges;
 import io.rolecall.daemon.reconcile.NodeMemory;
 import io.rolecall.daemon.reconcile.NodeReconciler;
+import io.rolecall.daemon.reconcile.NodeStore;
 import io.rolecall.daemon.reconcile.ReconcileSettings;
-import io.rolecall.daemon.runtime.Instruments;
-import io.rolecall.daemon.runtime.NodeStore;
-import io.rolecall.kube.LeaderReport;
-import io.rolecall.kube.NodeDocument;
+import io.rolecall.kube.lease.LeaderReport;
+import io.rolecall.kube.node.NodeDocument;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,6 +42,7 @@ final class FleetWork {
             BatchReader reader,
             NodeStore nodes,
             int workers,
+            AtomicInteger queuedNodes,
             Instruments instruments) {}
 
     private final Parts parts;
@@ -60,13 +62,14 @@ final class FleetWork {
     /** The keys that admission has refused on any Node in this term. One that is out of date costs a refused Node one more request. */
     private final Set<Key> refusedKeys = ConcurrentHashMap.newKeySet();
 
+    private volatile boolean hasEnded;
+
     FleetWork(Parts parts) {
         this.parts = parts;
         nodes = parts.nodes();
         Instruments instruments = parts.instruments();
         gauges = new NodeGauges(instruments.metrics());
-        queue = new WorkQueue(
-                this::isNew, parts.workers(), instruments.clocks().steady(), depth -> gauges.set(Metric.QUEUED, depth));
+        queue = new WorkQueue(this::isNew, parts.workers(), instruments.clocks().steady(), this::noteQueueDepth);
         facts = new FleetFacts(parts.reading(), parts.reader(), this::isNew, instruments);
         reconciler = new NodeReconciler(
                 parts.settings(), nodes, facts, instruments.clocks(), instruments.random(), instruments.metrics());
@@ -97,6 +100,8 @@ final class FleetWork {
     }
 
     void end() {
+        hasEnded = true;
+        parts.queuedNodes().set(0);
         gauges.close(Metric.LEADER, Metric.UNBOUND, Metric.QUEUED);
     }
 
@@ -126,7 +131,7 @@ final class FleetWork {
         if (task.isRetry()) {
             memory.retryRefused();
         }
-        NextPass next = reconciler.reconcile(memory, new Inquiry(task.mayInvestigate(), refusedKeys));
+        NextPass next = reconciler.reconcile(memory, new InvestigationLimits(task.mayInvestigate(), refusedKeys));
         refusedKeys.addAll(memory.refusedKeys());
         if (memory.hasBeenJudged()) {
             known.put(name, node.uid());
@@ -138,9 +143,7 @@ final class FleetWork {
 
     /** Whether every Node has what the rules ask for, or is paused. */
     boolean isAllRight() {
-        return !facts.collector().awaitsFirstAnswers()
-                && queue.isIdle()
-                && parts.instruments().metrics().value(Metric.UNSETTLED, "").get() == 0;
+        return !facts.collector().awaitsFirstAnswers() && queue.isIdle() && gauges.areAllDone();
     }
 
     /** For each Node that may not be right though its own record says nothing, why. */
@@ -157,6 +160,11 @@ final class FleetWork {
                 .filter(node -> !node.uid().equals(known.get(name))
                         || parts.settings().rules().gate().isOn(node.state()))
                 .isPresent();
+    }
+
+    private void noteQueueDepth(int depth) {
+        parts.queuedNodes().set(hasEnded ? 0 : depth);
+        gauges.set(Metric.QUEUED, depth);
     }
 
     private void countUnbound() {

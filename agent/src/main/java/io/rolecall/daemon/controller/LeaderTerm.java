@@ -1,10 +1,10 @@
 package io.rolecall.daemon.controller;
 
+import io.rolecall.daemon.observe.ApiserverBackoff;
+import io.rolecall.daemon.observe.BackgroundLoop;
+import io.rolecall.daemon.observe.Health;
 import io.rolecall.daemon.reconcile.NextPass;
-import io.rolecall.daemon.runtime.ApiserverBackoff;
-import io.rolecall.daemon.runtime.BackgroundLoop;
-import io.rolecall.daemon.runtime.Health;
-import io.rolecall.daemon.runtime.WatchedNodes;
+import io.rolecall.daemon.watch.WatchedNodes;
 import io.rolecall.logging.LogSetup;
 import java.time.Duration;
 import java.util.List;

@@ -3,7 +3,7 @@ package io.rolecall.daemon.controller;
 import static java.util.Objects.requireNonNull;
 
 import io.rolecall.daemon.reconcile.NextPass;
-import io.rolecall.support.Timetable;
+import io.rolecall.time.KeyedDelayQueue;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -22,14 +22,14 @@ import java.util.stream.Stream;
 
 /**
  * The Nodes that need a pass, by name. A Node is never given to two workers at once. New Nodes go first. Those whose last pass was slow
- * go last, and so do retries, which wait in a {@link RetryLine}. Those two kinds get at most half of the workers, so that they cannot hold
+ * go last, and so do retries, which wait in a {@link RetryQueue}. Those two kinds get at most half of the workers, so that they cannot hold
  * up the others. Safe for use by several threads.
  */
 final class WorkQueue {
     private enum Rank {
         NEW,
         ORDINARY,
-        TROUBLED
+        SLOW
     }
 
     /**
@@ -54,25 +54,25 @@ final class WorkQueue {
     }
 
     private final Predicate<String> isNew;
-    private final int maxTroubled;
+    private final int maxSlow;
     private final InstantSource clock;
     private final IntConsumer depth;
     private final Map<Rank, SequencedSet<String>> ready = new EnumMap<>(Rank.class);
     private final Set<String> running = new HashSet<>();
     private final Set<String> changedWhileRunning = new HashSet<>();
-    private final Timetable<String> timers = new Timetable<>();
-    private final RetryLine retries = new RetryLine();
+    private final KeyedDelayQueue<String> timers = new KeyedDelayQueue<>();
+    private final RetryQueue retries = new RetryQueue();
 
     /** The Nodes that are backing off, whose turns even a change does not bring forward. */
     private final Set<String> backingOff = new HashSet<>();
 
-    private final Set<String> troubled = new HashSet<>();
-    private final Set<String> runningTroubled = new HashSet<>();
+    private final Set<String> slow = new HashSet<>();
+    private final Set<String> runningSlow = new HashSet<>();
 
-    /** {@code depth} is told how many Nodes wait, troubled ones aside, whenever that changes. */
+    /** {@code depth} is told how many Nodes wait, slow ones aside, whenever that changes. */
     WorkQueue(Predicate<String> isNew, int workers, InstantSource clock, IntConsumer depth) {
         this.isNew = isNew;
-        this.maxTroubled = Math.max(1, workers / 2);
+        this.maxSlow = Math.max(1, workers / 2);
         this.clock = clock;
         this.depth = depth;
         Stream.of(Rank.values()).forEach(rank -> ready.put(rank, new LinkedHashSet<>()));
@@ -89,7 +89,7 @@ final class WorkQueue {
             changedWhileRunning.add(name);
         } else if (!backingOff.contains(name) && ready.values().stream().noneMatch(names -> names.contains(name))) {
             timers.remove(name);
-            waiting(troubled.contains(name) ? Rank.TROUBLED : isNew.test(name) ? Rank.NEW : Rank.ORDINARY)
+            waiting(slow.contains(name) ? Rank.SLOW : isNew.test(name) ? Rank.NEW : Rank.ORDINARY)
                     .add(name);
             publishDepth();
             // Any one worker will do, and waking them all for each Node would cost more than its plan.
@@ -115,7 +115,7 @@ final class WorkQueue {
         }
     }
 
-    /** The same as {@link #take}, without waiting. */
+    /** Gives the next task if one is ready, and never waits. */
     synchronized Optional<Task> poll() {
         Instant now = clock.instant();
         for (String name : timers.takeDue(now, Integer.MAX_VALUE)) {
@@ -127,42 +127,42 @@ final class WorkQueue {
             }
         }
         for (Rank rank : Rank.values()) {
-            if (!waiting(rank).isEmpty() && (rank != Rank.TROUBLED || hasRoomForTrouble())) {
-                return Optional.of(begin(waiting(rank).getFirst(), rank == Rank.TROUBLED, false));
+            if (!waiting(rank).isEmpty() && (rank != Rank.SLOW || hasWorkerForSlowNodes())) {
+                return Optional.of(begin(waiting(rank).getFirst(), rank == Rank.SLOW, false));
             }
         }
         // A Node that is being worked on just now goes back in line when that pass ends.
-        return (hasRoomForTrouble() ? retries.take(now) : Optional.<String>empty())
+        return (hasWorkerForSlowNodes() ? retries.take(now) : Optional.<String>empty())
                 .filter(name -> !running.contains(name))
                 .map(name -> begin(name, true, true));
     }
 
     /** When {@link #poll} may have a task though nothing else has happened. */
     synchronized Optional<Instant> nextDue() {
-        return Stream.concat(timers.earliest().stream(), retries.nextTurn().filter(_ -> hasRoomForTrouble()).stream())
-                .min(Comparator.naturalOrder());
+        Optional<Instant> retry = hasWorkerForSlowNodes() ? retries.nextTurn() : Optional.empty();
+        return Stream.concat(timers.earliest().stream(), retry.stream()).min(Comparator.naturalOrder());
     }
 
-    private Task begin(String name, boolean isTroubled, boolean isRetry) {
+    private Task begin(String name, boolean isSlow, boolean isRetry) {
         ready.values().forEach(names -> names.remove(name));
         backingOff.remove(name);
         timers.remove(name);
         running.add(name);
-        if (isTroubled) {
-            runningTroubled.add(name);
+        if (isSlow) {
+            runningSlow.add(name);
         }
         publishDepth();
-        return new Task(name, isRetry, isRetry || retries.isCalm());
+        return new Task(name, isRetry, isRetry || retries.hasFewFailingNodes());
     }
 
     synchronized void done(Task task, Result result, boolean wasSlow) {
         String name = task.name();
         Instant now = clock.instant();
         running.remove(name);
-        runningTroubled.remove(name);
-        troubled.remove(name);
+        runningSlow.remove(name);
+        slow.remove(name);
         if (wasSlow || result.next() instanceof NextPass.AfterPause) {
-            troubled.add(name);
+            slow.add(name);
         }
         account(task, result, now);
         boolean changed = changedWhileRunning.remove(name);
@@ -201,14 +201,14 @@ final class WorkQueue {
                 && ready.values().stream().allMatch(Set::isEmpty);
     }
 
-    /** The Nodes that wait for a worker, troubled ones aside. */
+    /** The Nodes that wait for a worker, slow ones aside. */
     synchronized List<String> queued() {
         return Stream.concat(waiting(Rank.NEW).stream(), waiting(Rank.ORDINARY).stream())
                 .toList();
     }
 
-    private boolean hasRoomForTrouble() {
-        return runningTroubled.size() < maxTroubled;
+    private boolean hasWorkerForSlowNodes() {
+        return runningSlow.size() < maxSlow;
     }
 
     private SequencedSet<String> waiting(Rank rank) {

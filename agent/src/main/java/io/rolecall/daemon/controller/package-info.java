@@ -1,7 +1,4 @@
-/**
- * What only the controller has: the leader's term, its queue and workers, and the reading of many machines. It may use
- * {@code daemon.reconcile}, {@code daemon.runtime} and what they use, but not the agent.
- */
+/** What only the controller has: the leader's term, its queue and workers, and the reading of many machines. */
 @Configuration
 @Requires(env = Mode.CONTROLLER)
 @NullMarked

@@ -2,21 +2,20 @@ package io.rolecall.daemon.reconcile;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Problem;
+import io.rolecall.core.node.Subject;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.daemon.DaemonOptions;
-import io.rolecall.daemon.Metric;
-import io.rolecall.daemon.runtime.Metrics;
-import io.rolecall.daemon.runtime.NodeStore;
-import io.rolecall.kube.ApiException;
-import io.rolecall.kube.DenialCause;
-import io.rolecall.kube.NodeDocument;
-import io.rolecall.kube.NodePatch;
-import io.rolecall.kube.Outcome;
-import io.rolecall.support.Backoff;
+import io.rolecall.daemon.observe.Metric;
+import io.rolecall.daemon.observe.Metrics;
+import io.rolecall.kube.client.ApiException;
+import io.rolecall.kube.client.DenialCause;
+import io.rolecall.kube.node.NodeDocument;
+import io.rolecall.kube.node.NodePatch;
+import io.rolecall.kube.node.Outcome;
+import io.rolecall.time.Backoff;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,17 +26,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks now and then that the admission policy confines this process, by a dry run of something that it forbids. */
 @Singleton
-@Internal
 public final class AdmissionPolicyCheck {
-    /** Stands for the rule in this check's problems. */
-    private static final String SUBJECT = "admission-policy";
 
     private static final Problem NOT_IN_FORCE = new Problem(
-            SUBJECT,
+            Subject.Part.ADMISSION_POLICY,
             "no admission policy confines the agent, so its token can edit every Node; install the chart's ValidatingAdmissionPolicy");
 
     private static final Problem UNCONFIRMED = new Problem(
-            SUBJECT,
+            Subject.Part.ADMISSION_POLICY,
             "there is no sign of Rolecall's own admission policy, since another policy or a webhook refuses the agent's checks; make sure that the chart's ValidatingAdmissionPolicy and its binding are installed");
 
     /** Keeps the check off the boot path, and gives a policy that was installed with the agent time to apply. */
@@ -69,11 +65,9 @@ public final class AdmissionPolicyCheck {
         return found != null
                 ? found
                 : node.ledger().problems().stream()
-                        .filter(stored -> Ledger.belongsTo(rules.instance(), stored.instance()))
-                        .filter(stored -> stored.rule().equals(SUBJECT))
-                        .filter(_ -> rules.rules().stream()
-                                .noneMatch(rule -> rule.name().equals(SUBJECT)))
-                        .map(stored -> stored.withInstance(Ledger.NO_INSTANCE))
+                        .filter(stored -> Ledger.belongsTo(rules.installation(), stored.installation()))
+                        .filter(stored -> stored.isAbout(Subject.Part.ADMISSION_POLICY))
+                        .map(stored -> stored.withInstallation(Ledger.NO_INSTALLATION))
                         .toList();
     }
 

@@ -2,8 +2,8 @@ package io.rolecall.daemon.reconcile;
 
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Problem;
-import io.rolecall.core.plan.Restraints;
-import io.rolecall.support.Backoff;
+import io.rolecall.core.plan.PlanConstraints;
+import io.rolecall.time.Backoff;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
@@ -77,7 +77,7 @@ final class AdmissionRefusalTracker {
 
     /** The problem, for as long as the whole patch is not worth sending again. */
     Optional<Problem> wholePatchRefusal() {
-        return refusedWhole.filter(_ -> isBackingOff()).map(Refusal::problem);
+        return isBackingOff() ? refusedWhole.map(Refusal::problem) : Optional.empty();
     }
 
     /** Whether the last whole patch was refused because the Node is too full for it. */
@@ -90,11 +90,11 @@ final class AdmissionRefusalTracker {
         return untried;
     }
 
-    Restraints restraints() {
+    PlanConstraints constraints() {
         if (!isBackingOff()) {
-            return Restraints.NONE;
+            return PlanConstraints.NONE;
         }
-        return new Restraints(
+        return new PlanConstraints(
                 Set.copyOf(refusedKeys.keySet()),
                 Stream.concat(refusedKeys.values().stream(), refusedListing.stream())
                         .map(Refusal::problem)

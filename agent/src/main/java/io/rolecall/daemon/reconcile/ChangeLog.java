@@ -7,8 +7,8 @@ import io.rolecall.core.node.Change;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Waiting;
 import io.rolecall.core.plan.Plan;
-import io.rolecall.daemon.Metric;
-import io.rolecall.daemon.runtime.Metrics;
+import io.rolecall.daemon.observe.Metric;
+import io.rolecall.daemon.observe.Metrics;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -32,7 +32,7 @@ final class ChangeLog {
                 .filter(change -> Objects.equals(result.get(change.key()), change.after()))
                 .toList();
         for (Change change : stored) {
-            metrics.increment(Metric.CHANGES, change.op());
+            metrics.increment(Metric.CHANGES, change.operation().id());
             log("", change);
         }
         return stored;
@@ -84,8 +84,8 @@ final class ChangeLog {
 
     private static void log(String prefix, Change change) {
         LOG.atInfo()
-                .addKeyValue("op", change.op())
-                .addKeyValue("kind", change.key().kind())
+                .addKeyValue("op", change.operation().id())
+                .addKeyValue("kind", change.key().kind().word())
                 .addKeyValue("key", change.key().id())
                 .addKeyValue("value", change.value())
                 .addKeyValue("rule", change.rule())

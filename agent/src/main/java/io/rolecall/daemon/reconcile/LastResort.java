@@ -78,7 +78,7 @@ enum LastResort {
     private boolean covers(Change change) {
         boolean isLift = change.purpose() == Change.Purpose.LIFT_GATE;
         boolean removes = !isLift && (change.after() == null || change.purpose() == Change.Purpose.RELEASE);
-        boolean taints = !isLift && change.key().asTaint().isPresent();
+        boolean taints = !isLift && change.key() instanceof Key.Taint;
         return switch (this) {
             case REVOKE ->
                 removes || taints || (!isLift && change.purpose() != Change.Purpose.REPAIR && change.isLoss());

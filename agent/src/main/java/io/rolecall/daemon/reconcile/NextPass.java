@@ -1,6 +1,5 @@
 package io.rolecall.daemon.reconcile;
 
-import io.rolecall.core.Internal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -8,7 +7,6 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** When a Node should next be reconciled. */
-@Internal
 public sealed interface NextPass {
     /** Something was written or learnt, so there is a new plan to make. */
     record AtOnce() implements NextPass {}
@@ -18,7 +16,7 @@ public sealed interface NextPass {
 
     /** There is nothing to do until the Node or its facts change, or else until the given time on the steady clock. */
     record OnChange(Optional<Instant> atTheLatest) implements NextPass {
-        /** The same, but no later than this other time. */
+        /** Brings the next pass forward to this time, if that is sooner. */
         public OnChange orAt(Optional<Instant> time) {
             return new OnChange(
                     Stream.concat(atTheLatest.stream(), time.stream()).min(Comparator.naturalOrder()));

@@ -1,10 +1,10 @@
 package io.rolecall.daemon.reconcile;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.node.Problem;
 import io.rolecall.core.node.Roles;
-import io.rolecall.daemon.Metric;
-import io.rolecall.daemon.runtime.Metrics;
+import io.rolecall.core.safety.NodeVerdict;
+import io.rolecall.daemon.observe.Metric;
+import io.rolecall.daemon.observe.Metrics;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +15,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Adds up the conditions of the Nodes for the metrics, which carry no Node's name. Safe for use by several threads. */
-@Internal
 public final class NodeGauges {
     private static final Map<Metric, ToLongFunction<NodeCondition>> SUMS = Map.of(
             Metric.GATED,
@@ -29,11 +28,11 @@ public final class NodeGauges {
             Metric.DRY_RUN_CHANGES,
             condition -> condition.plan().dryRunChanges(),
             Metric.WAITING,
-            condition -> condition.delay() == Delay.WAITING ? 1 : 0,
+            condition -> condition.verdict() == NodeVerdict.WAITING ? 1 : 0,
             Metric.HELD,
-            condition -> condition.delay() == Delay.HELD ? 1 : 0,
+            condition -> condition.verdict() == NodeVerdict.HELD ? 1 : 0,
             Metric.PAUSED,
-            condition -> condition.delay() == Delay.PAUSED ? 1 : 0,
+            condition -> condition.verdict() == NodeVerdict.PAUSED ? 1 : 0,
             Metric.DISRUPTED,
             condition -> condition.node().disrupted() ? 1 : 0,
             Metric.UNSETTLED,
@@ -59,6 +58,10 @@ public final class NodeGauges {
         return problems;
     }
 
+    public synchronized boolean areAllDone() {
+        return conditions.values().stream().allMatch(NodeCondition::isDone);
+    }
+
     public synchronized void remove(String name) {
         replace(conditions.remove(name), null);
     }
@@ -80,8 +83,10 @@ public final class NodeGauges {
     /** Each gauge moves in one step, so that a scrape never sees a Node half counted. */
     private void replace(@Nullable NodeCondition earlier, @Nullable NodeCondition latest) {
         if (!closed) {
-            SUMS.forEach((metric, measure) -> metrics.value(metric, "")
-                    .addAndGet((latest == null ? 0 : measure.applyAsLong(latest))
+            SUMS.forEach((metric, measure) -> metrics.add(
+                    metric,
+                    "",
+                    (latest == null ? 0 : measure.applyAsLong(latest))
                             - (earlier == null ? 0 : measure.applyAsLong(earlier))));
             move(Metric.RULE_NODES, firedRules(earlier), firedRules(latest));
             move(Metric.ROLE_NODES, roles(earlier), roles(latest));

@@ -1,15 +1,15 @@
 package io.rolecall.daemon.reconcile;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.node.Change;
 import io.rolecall.core.node.Key;
-import io.rolecall.core.plan.LastRight;
-import io.rolecall.daemon.runtime.ApiserverBackoff;
-import io.rolecall.daemon.runtime.Metrics;
-import io.rolecall.kube.NodeDocument;
-import io.rolecall.support.AgeTracker;
-import io.rolecall.support.Clocks;
+import io.rolecall.core.plan.LastConverged;
+import io.rolecall.core.safety.NodeVerdict;
+import io.rolecall.daemon.observe.ApiserverBackoff;
+import io.rolecall.daemon.observe.Metrics;
+import io.rolecall.kube.node.NodeDocument;
+import io.rolecall.time.AgeTracker;
+import io.rolecall.time.Clocks;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +20,6 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that the {@link NodeReconciler} remembers about one Node between passes. One pass at a time may use it. */
-@Internal
 public final class NodeMemory {
     public final String name;
     final ApiserverBackoff patchBackoff;
@@ -52,10 +51,10 @@ public final class NodeMemory {
         final WriteFightDetector fights;
         final AdmissionRefusalTracker refusals;
         final ProblemReporter problems = new ProblemReporter();
-        final WaitClock waitClock = new WaitClock();
+        final WaitState waitState = new WaitState();
         int conflictsInARow;
 
-        Optional<LastRight> lastRight = Optional.empty();
+        Optional<LastConverged> lastConverged = Optional.empty();
 
         /** The facts of the last plan; null before the first. */
         @Nullable
@@ -113,7 +112,7 @@ public final class NodeMemory {
     public Set<Key> refusedKeys() {
         return registration == null
                 ? Set.of()
-                : registration.refusals.restraints().held();
+                : registration.refusals.constraints().frozenKeys();
     }
 
     /** Has the next pass try again what admission has refused. */
@@ -140,7 +139,7 @@ public final class NodeMemory {
 
     /** Whether a pass has come to a verdict: it has made a plan, or has found the Node paused. */
     public boolean hasBeenJudged() {
-        return hasBeenPlanned() || condition.delay() == Delay.PAUSED;
+        return hasBeenPlanned() || condition.verdict() == NodeVerdict.PAUSED;
     }
 
     public boolean hasBeenPlanned() {

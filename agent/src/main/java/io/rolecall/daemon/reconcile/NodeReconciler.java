@@ -1,14 +1,13 @@
 package io.rolecall.daemon.reconcile;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.node.Problem;
-import io.rolecall.daemon.runtime.Metrics;
-import io.rolecall.daemon.runtime.NodeStore;
-import io.rolecall.kube.ApiException;
-import io.rolecall.kube.EventReason;
-import io.rolecall.kube.NodeDocument;
-import io.rolecall.support.Backoff;
-import io.rolecall.support.Clocks;
+import io.rolecall.core.node.Subject;
+import io.rolecall.daemon.observe.Metrics;
+import io.rolecall.kube.client.ApiException;
+import io.rolecall.kube.node.EventReason;
+import io.rolecall.kube.node.NodeDocument;
+import io.rolecall.time.Backoff;
+import io.rolecall.time.Clocks;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Optional;
@@ -21,7 +20,6 @@ import java.util.random.RandomGenerator;
  * of Nodes can share it, each with its own {@link NodeMemory}.
  */
 @Singleton
-@Internal
 public record NodeReconciler(
         ReconcileSettings settings,
         NodeStore nodes,
@@ -35,7 +33,7 @@ public record NodeReconciler(
     private static final Backoff WHILE_RACING = new Backoff(Duration.ofMillis(10), Duration.ofSeconds(2));
 
     private static final Problem BUG =
-            new Problem("rolecall", "the Node cannot be planned, which is a bug; the log has the cause");
+            new Problem(Subject.Part.ROLECALL, "the Node cannot be planned, which is a bug; the log has the cause");
 
     public NodeMemory newMemory(String nodeName, Consumer<NodeCondition> observer) {
         return new NodeMemory(nodeName, clocks, random, metrics, observer);
@@ -48,16 +46,16 @@ public record NodeReconciler(
                 .isPresent()) {
             memory.retryRefused();
         }
-        NextPass next = reconcile(memory, Inquiry.FULL);
+        NextPass next = reconcile(memory, InvestigationLimits.FULL);
         return next instanceof NextPass.OnChange idle ? idle.orAt(memory.retryAt()) : next;
     }
 
     /** A pass for a Node whose retries the caller paces, by {@link NodeMemory#retryAt} and {@link NodeMemory#retryRefused}. */
-    public NextPass reconcile(NodeMemory memory, Inquiry inquiry) {
+    public NextPass reconcile(NodeMemory memory, InvestigationLimits limits) {
         memory.requests = 0;
         memory.wrote = false;
         try {
-            NextPass next = pass(memory, inquiry);
+            NextPass next = pass(memory, limits);
             memory.patchBackoff.succeeded();
             memory.busyPasses = next instanceof NextPass.AtOnce ? memory.busyPasses + 1 : 0;
             return memory.busyPasses > PASSES_WITHOUT_PAUSE
@@ -66,8 +64,8 @@ public record NodeReconciler(
         } catch (ApiException e) {
             // The write may have landed and only its reply been lost, so the Node is read again before the next one.
             memory.copyIsStale = true;
-            memory.updateCondition(condition ->
-                    condition.failing(new Problem("apiserver", "the Node cannot be patched: " + e.reason())));
+            memory.updateCondition(condition -> condition.failing(
+                    new Problem(Subject.Part.APISERVER, "the Node cannot be patched: " + e.reason())));
             return new NextPass.AfterPause(memory.patchBackoff.failed(e));
         } catch (RuntimeException e) {
             memory.updateCondition(condition -> condition.failing(BUG));
@@ -75,7 +73,7 @@ public record NodeReconciler(
         }
     }
 
-    private NextPass pass(NodeMemory memory, Inquiry inquiry) throws ApiException {
+    private NextPass pass(NodeMemory memory, InvestigationLimits limits) throws ApiException {
         if (memory.copyIsStale) {
             memory.requests++;
             nodes.refresh(memory.name);
@@ -92,12 +90,12 @@ public record NodeReconciler(
             memory.updateCondition(condition -> condition.failing(unreadable));
             return new NextPass.OnChange(Optional.empty());
         }
-        return new ReconcilePass(this, memory, node, inquiry).run();
+        return new ReconcilePass(this, memory, node, limits).run();
     }
 
     void warn(NodeDocument node, String message) {
         if (!settings.dryRun()) {
-            nodes.report(node, EventReason.PROBLEM, message);
+            nodes.sendEvent(node, EventReason.PROBLEM, message);
         }
     }
 }

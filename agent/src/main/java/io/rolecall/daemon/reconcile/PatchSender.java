@@ -2,11 +2,11 @@ package io.rolecall.daemon.reconcile;
 
 import io.rolecall.core.node.Change;
 import io.rolecall.core.plan.Needs;
-import io.rolecall.daemon.Metric;
-import io.rolecall.kube.ApiException;
-import io.rolecall.kube.NodeDocument;
-import io.rolecall.kube.NodePatch;
-import io.rolecall.kube.Outcome;
+import io.rolecall.daemon.observe.Metric;
+import io.rolecall.kube.client.ApiException;
+import io.rolecall.kube.node.NodeDocument;
+import io.rolecall.kube.node.NodePatch;
+import io.rolecall.kube.node.Outcome;
 import java.util.List;
 
 /** Sends the patches of one pass, and notes what became of them. */
@@ -19,7 +19,7 @@ record PatchSender(NodeReconciler reconciler, NodeMemory memory, NodeDocument no
             case Outcome.Applied applied -> {
                 memory.wrote = true;
                 memory.registrationOf(node).conflictsInARow = 0;
-                announce(applied.node(), changes);
+                sendChangeEvent(applied.node(), changes);
                 yield "applied";
             }
             case Outcome.Denied _ -> "denied";
@@ -43,10 +43,10 @@ record PatchSender(NodeReconciler reconciler, NodeMemory memory, NodeDocument no
         memory.registrationOf(node).conflictsInARow++;
     }
 
-    private void announce(NodeDocument written, List<Change> changes) {
+    private void sendChangeEvent(NodeDocument written, List<Change> changes) {
         List<Change> stored = ChangeLog.applied(changes, written.state(), reconciler.metrics());
         if (!stored.isEmpty()) {
-            reconciler.nodes().announce(written, stored);
+            reconciler.nodes().sendChangeEvent(written, stored);
         }
     }
 

@@ -2,8 +2,8 @@ package io.rolecall.daemon.reconcile;
 
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.Problem;
-import io.rolecall.daemon.Metric;
-import io.rolecall.daemon.runtime.Metrics;
+import io.rolecall.daemon.observe.Metric;
+import io.rolecall.daemon.observe.Metrics;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -21,7 +21,7 @@ final class ProblemReporter {
         List<Problem> arisen =
                 latest.stream().filter(problem -> !current.contains(problem)).toList();
         for (Problem problem : arisen) {
-            LOG.atWarn().addKeyValue("rule", problem.rule()).log("{}", problem.describe());
+            LOG.atWarn().addKeyValue("rule", problem.subject().word()).log("{}", problem.describe());
             metrics.increment(Metric.PROBLEMS_REPORTED);
         }
         arisen.stream().limit(Ledger.MAX_PROBLEMS).map(Problem::describe).forEach(sendEvent);

@@ -7,19 +7,21 @@ import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Problem;
-import io.rolecall.core.plan.LastRight;
+import io.rolecall.core.node.Subject;
+import io.rolecall.core.plan.LastConverged;
 import io.rolecall.core.plan.Needs;
 import io.rolecall.core.plan.Plan;
+import io.rolecall.core.plan.PlanConstraints;
 import io.rolecall.core.plan.Planner;
-import io.rolecall.core.plan.Restraints;
-import io.rolecall.core.plan.Verdict;
+import io.rolecall.core.plan.RuleResult;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.safety.HistoryKeeper;
+import io.rolecall.core.safety.NodeVerdict;
 import io.rolecall.core.safety.SafetyCheck;
-import io.rolecall.kube.ApiException;
-import io.rolecall.kube.NodeDocument;
-import io.rolecall.kube.NodePatch;
-import io.rolecall.kube.Outcome;
+import io.rolecall.kube.client.ApiException;
+import io.rolecall.kube.node.NodeDocument;
+import io.rolecall.kube.node.NodePatch;
+import io.rolecall.kube.node.Outcome;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashSet;
@@ -33,7 +35,7 @@ import java.util.stream.Stream;
 final class ReconcilePass {
 
     private static final Problem ALWAYS_CONFLICTS = new Problem(
-            "conflict",
+            Subject.Part.CONFLICT,
             "the Node cannot be patched, since it changes each time between being read and being written; find its busiest writer with kubectl get node --watch --show-managed-fields -o yaml");
 
     /** Long enough for every scrape to see it, and for a mistake that spreads a few nodes at a time to add up. */
@@ -43,13 +45,13 @@ final class ReconcilePass {
     private final RuleSet rules;
     private final boolean dryRun;
 
-    private final Inquiry inquiry;
+    private final InvestigationLimits limits;
     private final PatchSender sender;
 
     private final NodeMemory memory;
     private final NodeMemory.Registration registration;
     private final NodeDocument node;
-    private final FactSource.Snapshot snapshot;
+    private final FactSource.LatestFacts latest;
 
     /** The time on the steady clock. */
     private final Instant now;
@@ -62,15 +64,15 @@ final class ReconcilePass {
     /** The Node's creation time plus its age. The gate's deadline is compared with this. */
     private final Instant clusterTime;
 
-    ReconcilePass(NodeReconciler reconciler, NodeMemory memory, NodeDocument node, Inquiry inquiry) {
+    ReconcilePass(NodeReconciler reconciler, NodeMemory memory, NodeDocument node, InvestigationLimits limits) {
         rules = reconciler.settings().rules();
         dryRun = reconciler.settings().dryRun();
         this.reconciler = reconciler;
-        this.inquiry = inquiry;
+        this.limits = limits;
         sender = new PatchSender(reconciler, memory, node);
         this.memory = memory;
         this.node = node;
-        snapshot = reconciler.facts().factsFor(node);
+        latest = reconciler.facts().factsFor(node);
         now = reconciler.clocks().steady().instant();
         wallTime = reconciler.clocks().wall().instant();
         history = new HistoryKeeper(rules, node.state(), wallTime);
@@ -79,9 +81,9 @@ final class ReconcilePass {
     }
 
     NextPass run() throws ApiException {
-        boolean paused = SafetyCheck.isPaused(node.state(), rules.gate(), rules.instance());
-        if (paused != (memory.condition().delay() == Delay.PAUSED)) {
-            ChangeLog.pause(node.state().instructions().pause().filter(_ -> paused));
+        boolean paused = SafetyCheck.isPaused(node.state(), rules.gate(), rules.installation());
+        if (paused != (memory.condition().verdict() == NodeVerdict.PAUSED)) {
+            ChangeLog.pause(paused ? node.state().instructions().pause() : Optional.empty());
         }
         if (paused
                 && !isGated()
@@ -92,13 +94,13 @@ final class ReconcilePass {
             updateCondition("waiting for the cloud's first answer");
             return new NextPass.OnChange(endOfDisruption());
         }
-        registration.planned = snapshot.facts();
+        registration.planned = latest.facts();
         registration.plannedProviderId = node.state().providerId();
-        SafetyPass safety = new SafetyPass(reconciler, node, registration, snapshot, restraints(), this::plan);
-        Plan plan = snapshot.sharedOutage() ? leavingOutageUnrecorded(safety.choose()) : safety.choose();
+        SafetyPass safety = new SafetyPass(reconciler, node, registration, latest, constraints(), this::plan);
+        Plan plan = latest.sharedOutage() ? leavingOutageUnrecorded(safety.choose()) : safety.choose();
 
-        Optional<NodePatch> patch = NodePatch.of(node, plan)
-                .filter(_ -> !plan.changes().isEmpty() || !registration.fights.delaysState(now));
+        boolean mustWaitForFight = plan.changes().isEmpty() && registration.fights.delaysState(now);
+        Optional<NodePatch> patch = mustWaitForFight ? Optional.empty() : NodePatch.of(node, plan);
         Optional<Problem> refusedWhole = patch.flatMap(_ -> registration.refusals.wholePatchRefusal());
 
         if (dryRun) {
@@ -113,9 +115,11 @@ final class ReconcilePass {
         }
         registration.conflictsInARow = 0;
         // A process that has only ever seen the Node with a plan waiting must recognise drift too.
-        boolean isFirstLookAtAWait = registration.lastRight.isEmpty() && node.hasWaitingLabel();
-        if (plan.changes().isEmpty() && !plan.isHeld() && (plan.withheld().isEmpty() || isFirstLookAtAWait)) {
-            registration.lastRight = Optional.of(new LastRight(snapshot.facts(), node.state()));
+        boolean startedWhileWaiting = registration.lastConverged.isEmpty() && node.hasWaitingLabel();
+        if (plan.changes().isEmpty()
+                && !plan.isBlockedByUndecidedRule()
+                && (plan.withheld().isEmpty() || startedWhileWaiting)) {
+            registration.lastConverged = Optional.of(new LastConverged(latest.facts(), node.state()));
         }
         report(plan, refusedWhole);
         return new NextPass.OnChange(registration.fights.nextChange(now))
@@ -127,12 +131,12 @@ final class ReconcilePass {
 
     /** Nothing is written, not even a problem. A wait starts again afterwards, since other nodes may have been paused too. */
     private NextPass leaveAlone() {
-        registration.waitClock.observe(Optional.empty(), now);
-        registration.waitClock.unstored = Optional.empty();
+        registration.waitState.observe(Optional.empty(), now);
+        registration.waitState.unstored = Optional.empty();
         memory.retryRefused();
         registration.conflictsInARow = 0;
         NodeCondition.PlanCounts counts = new NodeCondition.PlanCounts(
-                0, 0, 0, 0, plan(node.state(), Restraints.NONE).firedRules());
+                0, 0, 0, 0, plan(node.state(), PlanConstraints.NONE).firedRules());
         memory.updateCondition(_ -> new NodeCondition(Optional.empty(), Optional.empty(), observed(), counts));
         return new NextPass.OnChange(endOfDisruption());
     }
@@ -142,7 +146,7 @@ final class ReconcilePass {
      * the first after the Node has named its machine, or the gate could lift before that claim has been checked.
      */
     private boolean awaitsFirstAnswer() {
-        Facts facts = snapshot.facts();
+        Facts facts = latest.facts();
         boolean first = registration.planned == null
                 || !registration.planned.cloud().equals(facts.cloud())
                 || !registration.plannedProviderId.equals(node.state().providerId());
@@ -168,16 +172,16 @@ final class ReconcilePass {
                 wanted.lastCounted()));
     }
 
-    private Restraints restraints() {
-        return restraintsOfWrites().and(snapshot.restraints());
+    private PlanConstraints constraints() {
+        return constraintsOfWrites().and(latest.constraints());
     }
 
-    private Restraints restraintsOfWrites() {
-        return registration.fights.restraints(now).and(registration.refusals.restraints());
+    private PlanConstraints constraintsOfWrites() {
+        return registration.fights.constraints(now).and(registration.refusals.constraints());
     }
 
-    private Plan plan(NodeState state, Restraints restraints) {
-        return Planner.plan(rules, snapshot.facts(), state, clusterTime, restraints, registration.lastRight);
+    private Plan plan(NodeState state, PlanConstraints constraints) {
+        return Planner.plan(rules, latest.facts(), state, clusterTime, constraints, registration.lastConverged);
     }
 
     private NextPass write(Plan plan, NodePatch patch, SafetyPass safety) throws ApiException {
@@ -215,9 +219,9 @@ final class ReconcilePass {
 
     private void investigate(Plan plan, Outcome.Denied denial) throws ApiException {
         RefusalInvestigation investigation = new RefusalInvestigation(sender, node, plan);
-        Optional<RefusalInvestigation.Findings> findings = inquiry.mayDryRun()
+        Optional<RefusalInvestigation.Findings> findings = limits.mayDryRun()
                 ? investigation.explain(denial)
-                : Optional.of(investigation.guess(denial, inquiry.refusedElsewhere()));
+                : Optional.of(investigation.guess(denial, limits.refusedElsewhere()));
         if (findings.isEmpty()) {
             sender.foundOutOfDate();
         }
@@ -259,7 +263,7 @@ final class ReconcilePass {
                 .map(Change::key)
                 .filter(key -> !rules.gate().is(key))
                 .collect(Collectors.toSet());
-        return plan(node.state(), restraints().and(new Restraints(rest, List.of())));
+        return plan(node.state(), constraints().and(new PlanConstraints(rest, List.of())));
     }
 
     /** {@code unwritable} is why the plan could not be written, if it could not. */
@@ -270,7 +274,7 @@ final class ReconcilePass {
         Set<Problem> problems = new LinkedHashSet<>(plan.problems());
         problems.addAll(unstorable);
         Set<Problem> ownProblems = new LinkedHashSet<>(
-                snapshot.sharedOutage() ? restraintsOfWrites().problems() : plan.problems());
+                latest.sharedOutage() ? constraintsOfWrites().problems() : plan.problems());
         ownProblems.addAll(unstorable);
         registration.problems.update(ownProblems, reconciler.metrics(), message -> reconciler.warn(node, message));
         memory.updateCondition(_ -> new NodeCondition(
@@ -279,7 +283,8 @@ final class ReconcilePass {
                         .or(() -> plan.unsettled().map(_ -> withoutQuotingTags(plan))),
                 unstorable.stream()
                         .findFirst()
-                        .or(() -> plan.problems().stream().findFirst().filter(_ -> snapshot.sharedOutage())),
+                        .or(() ->
+                                latest.sharedOutage() ? plan.problems().stream().findFirst() : Optional.empty()),
                 observed(),
                 new NodeCondition.PlanCounts(
                         problems.size(),
@@ -291,10 +296,10 @@ final class ReconcilePass {
 
     /** Why the plan does not make the Node right, for the readiness probe, which anyone on the node's network can ask. */
     private String withoutQuotingTags(Plan plan) {
-        if (snapshot.facts().warming().known().orElse(false)) {
+        if (latest.facts().warming().known().orElse(false)) {
             return "the instance is in a warm pool";
         }
-        return Verdict.firstHoldingNode(plan.verdicts())
+        return RuleResult.firstBlocking(plan.ruleResults())
                         .map(undecided -> "rule " + Text.quote(undecided.rule()) + " is undecided")
                         .orElse("the node cannot be given all that the rules ask for yet")
                 + "; the log says why";
@@ -305,9 +310,11 @@ final class ReconcilePass {
     }
 
     private NodeCondition.Observed observed() {
+        NodeState state = registration.waitState.withUnstoredWait(node.state(), rules.installation());
+        boolean hasProblem = !state.ledger().problems().isEmpty();
         return new NodeCondition.Observed(
                 isGated(),
-                Delay.of(node.state(), rules, registration.waitClock.unstored),
+                NodeVerdict.of(state, rules.gate(), List.of(rules.installation()), hasProblem),
                 endOfDisruption().isPresent(),
                 Optional.of(Set.copyOf(node.state().roles())));
     }

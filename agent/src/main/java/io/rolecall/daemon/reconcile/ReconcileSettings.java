@@ -1,6 +1,5 @@
 package io.rolecall.daemon.reconcile;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.rules.RuleSet;
 
 /**
@@ -8,5 +7,4 @@ import io.rolecall.core.rules.RuleSet;
  *
  * @param dryRun whether to log the changes instead of making them
  */
-@Internal
 public record ReconcileSettings(RuleSet rules, boolean dryRun) {}

@@ -3,11 +3,12 @@ package io.rolecall.daemon.reconcile;
 import io.rolecall.core.node.Change;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Problem;
-import io.rolecall.kube.DenialCause;
-import io.rolecall.kube.Outcome;
+import io.rolecall.core.node.Subject;
+import io.rolecall.kube.client.DenialCause;
+import io.rolecall.kube.node.Outcome;
 
 /** Something that admission has refused, and what the operator can do about it. */
-record Refusal(String rule, String what, Remedy remedy) {
+record Refusal(Subject subject, String what, Remedy remedy) {
 
     enum Remedy {
         CHECK_RBAC("check the agent's RBAC and its token"),
@@ -52,17 +53,18 @@ record Refusal(String rule, String what, Remedy remedy) {
     static Refusal ofWholePatch(Outcome.Denied denial, boolean empty) {
         Remedy usual = empty && denial.cause().isOwnPolicy() ? Remedy.EXEMPT_FROM_MUTATION : Remedy.EXEMPT_AGENT;
         return new Refusal(
-                "admission", "the Node cannot be patched: " + denial.message(), Remedy.of(denial.cause(), usual));
+                Subject.Part.ADMISSION,
+                "the Node cannot be patched: " + denial.message(),
+                Remedy.of(denial.cause(), usual));
     }
 
     static Refusal ofChange(Change change, Outcome.Denied denial) {
         DenialCause cause = denial.cause();
         Remedy usual = cause.isOwnPolicy() ? Remedy.ALIGN_PERMIT_OR_WEBHOOK : Remedy.CHANGE_RULE;
         // When the change is to an annotation, the policy's objection to annotations is no sign of a webhook.
-        boolean ownDoing =
-                cause == DenialCause.OUT_OF_BOUNDS && change.key().type().takesAnnotationSpace();
+        boolean ownDoing = cause == DenialCause.OUT_OF_BOUNDS && change.key() instanceof Key.Annotation;
         return new Refusal(
-                change.rule(),
+                subjectOf(change),
                 "cannot " + change.summary() + ": " + denial.message(),
                 ownDoing ? usual : Remedy.of(cause, usual));
     }
@@ -70,17 +72,21 @@ record Refusal(String rule, String what, Remedy remedy) {
     static Refusal ofStripped(Change change) {
         Key key = change.key();
         return new Refusal(
-                change.rule(),
-                "a mutating admission webhook keeps undoing " + key.kind() + " " + key.id(),
+                subjectOf(change),
+                "a mutating admission webhook keeps undoing " + key.kind().word() + " " + key.id(),
                 Remedy.EXEMPT_KEY);
     }
 
     static Refusal ofOwnedList(Outcome.Denied denial) {
         return new Refusal(
-                Problem.STATE,
+                Subject.Part.STATE,
                 "cannot put keys that were set earlier on the owned list, so they could not be released outside permit: "
                         + denial.message(),
                 Remedy.of(denial.cause(), Remedy.ALIGN_PERMIT));
+    }
+
+    private static Subject subjectOf(Change change) {
+        return change.purpose() == Change.Purpose.LIFT_GATE ? Subject.Part.GATE : new Subject.OfRule(change.rule());
     }
 
     boolean isForLackOfRoom() {
@@ -88,6 +94,6 @@ record Refusal(String rule, String what, Remedy remedy) {
     }
 
     Problem problem() {
-        return new Problem(rule, what + "; " + remedy.text);
+        return new Problem(subject, what + "; " + remedy.text);
     }
 }

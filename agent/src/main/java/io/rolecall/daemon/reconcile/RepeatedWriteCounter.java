@@ -1,6 +1,6 @@
 package io.rolecall.daemon.reconcile;
 
-import io.rolecall.support.Backoff;
+import io.rolecall.time.Backoff;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;

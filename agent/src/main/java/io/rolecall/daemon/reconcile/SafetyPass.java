@@ -6,20 +6,18 @@ import io.rolecall.core.node.Key;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Waiting;
 import io.rolecall.core.plan.Plan;
-import io.rolecall.core.plan.Restraints;
+import io.rolecall.core.plan.PlanConstraints;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.Safety;
 import io.rolecall.core.safety.Census;
 import io.rolecall.core.safety.Evidence;
 import io.rolecall.core.safety.SafetyCheck;
 import io.rolecall.core.safety.Step;
-import io.rolecall.daemon.Metric;
-import io.rolecall.daemon.runtime.NodeStore;
-import io.rolecall.kube.ApiException;
-import io.rolecall.kube.EventReason;
-import io.rolecall.kube.NodeDocument;
+import io.rolecall.daemon.observe.Metric;
+import io.rolecall.kube.client.ApiException;
+import io.rolecall.kube.node.EventReason;
+import io.rolecall.kube.node.NodeDocument;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
@@ -36,7 +34,7 @@ final class SafetyPass {
     private final RuleSet rules;
     private final Safety safety;
     private final NodeDocument node;
-    private final WaitClock clock;
+    private final WaitState clock;
     private final AdmissionRefusalTracker refusals;
     private final Freshness freshness;
     private final SafetyCheck check;
@@ -50,33 +48,30 @@ final class SafetyPass {
             NodeReconciler reconciler,
             NodeDocument node,
             NodeMemory.Registration registration,
-            FactSource.Snapshot snapshot,
-            Restraints restraints,
+            FactSource.LatestFacts latest,
+            PlanConstraints constraints,
             SafetyCheck.Planning planning) {
         this.reconciler = reconciler;
         this.node = node;
         rules = reconciler.settings().rules();
         safety = rules.safetyOrDefault();
-        clock = registration.waitClock;
+        clock = registration.waitState;
         refusals = registration.refusals;
-        freshness = snapshot.freshness();
+        freshness = latest.freshness();
         now = reconciler.clocks().steady().instant();
-        NodeState state = node.state();
-        if (clock.unstored.isPresent()) {
-            state = state.after(List.of(), state.ledger().withWaiting(rules.instance(), clock.unstored));
-        }
+        NodeState state = clock.withUnstoredWait(node.state(), rules.installation());
         check = new SafetyCheck(
                 rules,
-                snapshot.facts(),
+                latest.facts(),
                 state,
-                restraints,
+                constraints,
                 reconciler.clocks().wall().instant(),
                 planning);
     }
 
     /** What to write now. A dry run never waits, and so shows where the Node would end up. */
     Plan choose() {
-        boolean paused = SafetyCheck.isPaused(node.state(), rules.gate(), rules.instance());
+        boolean paused = SafetyCheck.isPaused(node.state(), rules.gate(), rules.installation());
         if (reconciler.settings().dryRun() && !paused) {
             return check.plan();
         }
@@ -101,7 +96,7 @@ final class SafetyPass {
         if (isApproved) {
             reconciler
                     .nodes()
-                    .report(
+                    .sendEvent(
                             written,
                             EventReason.APPROVED,
                             ChangeLog.approved(check.changeId().orElseThrow()));
@@ -109,7 +104,7 @@ final class SafetyPass {
     }
 
     private Step decide() {
-        Set<Key> refused = refusals.restraints().held();
+        Set<Key> refused = refusals.constraints().frozenKeys();
         Evidence evidence = evidence();
         Step step = check.next(evidence, refused);
         if (step instanceof Step.TakeCensus && clock.hold.isPresent()) {
@@ -172,7 +167,7 @@ final class SafetyPass {
         }
         if (census.size() < tooMany) {
             for (Census.RoleLabel role : check.rolesTaken()) {
-                // Any of those that count, and this Node, may be waiting to lose the role. One more is not.
+                // Fetch one more Node than could be waiting to lose the role: those that count, and this one.
                 nodes.forSome(role.selector(), census.size() + 2, other -> census.addRolesOf(other.state()));
             }
         }
@@ -181,7 +176,7 @@ final class SafetyPass {
 
     /** A Node that is too full to record a wait must still come to the end of it, or filling a Node would be a way to keep a role. */
     private void rememberWaitIfUnstored(Plan plan) {
-        Optional<Waiting> wanted = plan.ledger().waitingOf(rules.instance());
+        Optional<Waiting> wanted = plan.ledger().waitingOf(rules.installation());
         if (wanted.isPresent() && !wanted.equals(recordOn(node)) && refusals.isOutOfRoom()) {
             announceIfNewlyHeld(wanted.get(), node);
             clock.unstored = wanted;
@@ -194,11 +189,11 @@ final class SafetyPass {
         boolean wasHeld =
                 clock.unstored.or(() -> recordOn(node)).filter(Waiting::isHeld).isPresent();
         if (!wasHeld && record.stage() instanceof Waiting.Held held) {
-            reconciler.nodes().report(latest, EventReason.HELD, ChangeLog.held(record, held));
+            reconciler.nodes().sendEvent(latest, EventReason.HELD, ChangeLog.held(record, held));
         }
     }
 
     private Optional<Waiting> recordOn(NodeDocument copy) {
-        return copy.state().ledger().waitingOf(rules.instance());
+        return copy.state().ledger().waitingOf(rules.installation());
     }
 }

@@ -4,11 +4,12 @@ import io.rolecall.core.Text;
 import io.rolecall.core.node.Change;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Problem;
+import io.rolecall.core.node.Subject;
 import io.rolecall.core.plan.Plan;
-import io.rolecall.core.plan.Restraints;
-import io.rolecall.kube.LedgerCodec;
-import io.rolecall.kube.NodeDocument;
-import io.rolecall.kube.NodePatch;
+import io.rolecall.core.plan.PlanConstraints;
+import io.rolecall.kube.node.LedgerCodec;
+import io.rolecall.kube.node.NodeDocument;
+import io.rolecall.kube.node.NodePatch;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -65,32 +66,35 @@ final class WriteFightDetector {
     }
 
     Optional<Problem> fightOverState(Instant now) {
+        if (!state.isFight() || state.isOver(now)) {
+            return Optional.empty();
+        }
         return Optional.of(new Problem(
-                        "write-fight",
-                        "another writer or a webhook keeps undoing the annotation " + LedgerCodec.ANNOTATION + " or "
-                                + LedgerCodec.OWNED_ANNOTATION
-                                + ", without which no key can be released; exempt them there"))
-                .filter(_ -> state.isFight() && !state.isOver(now));
+                Subject.Part.WRITE_FIGHT,
+                "another writer or a webhook keeps undoing the annotation " + LedgerCodec.ANNOTATION + " or "
+                        + LedgerCodec.OWNED_ANNOTATION
+                        + ", without which no key can be released; exempt them there"));
     }
 
-    Restraints restraints(Instant now) {
+    PlanConstraints constraints(Instant now) {
         keys.values().removeIf(counter -> counter.isOver(now));
         otherWriters.keySet().retainAll(keys.keySet());
-        Set<Key> held = new HashSet<>();
+        Set<Key> frozen = new HashSet<>();
         List<Problem> problems = new ArrayList<>();
         keys.forEach((key, counter) -> {
             if (counter.isFight()) {
                 problems.add(
                         new Problem(
-                                "write-fight",
-                                otherWriters.get(key) + " keeps undoing " + key.kind() + " " + key.id()
+                                Subject.Part.WRITE_FIGHT,
+                                otherWriters.get(key) + " keeps undoing "
+                                        + key.kind().word() + " " + key.id()
                                         + ", so repairs of it are slowed; stop that writer, or change the rule to agree with it"));
             }
             if (counter.mustWait(now)) {
-                held.add(key);
+                frozen.add(key);
             }
         });
-        return new Restraints(held, problems);
+        return new PlanConstraints(frozen, problems);
     }
 
     /** When a delay or a fight next ends, which calls for a pass. */

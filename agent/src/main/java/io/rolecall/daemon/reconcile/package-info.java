@@ -1,7 +1,6 @@
 /**
- * One Node's pass, and what is remembered between passes: refusals, fights and problems. Start at {@code
- * NodeReconciler}. It may use the core, {@code kube}'s values, and the store, metrics and backoff of {@code
- * daemon.runtime}. It knows neither mode, and no cloud.
+ * One Node's pass, and what is remembered between passes: refusals, fights and problems. Start at {@code NodeReconciler}, which gets
+ * Nodes from a {@code NodeStore} and facts from a {@code FactSource}. It knows neither mode, and no cloud.
  */
 @NullMarked
 package io.rolecall.daemon.reconcile;

@@ -3,15 +3,15 @@ package io.rolecall.kube.kubeconfig;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rolecall.core.Text;
-import io.rolecall.kube.connection.ClientCertificate;
-import io.rolecall.kube.connection.Credential;
-import io.rolecall.kube.connection.CredentialException;
-import io.rolecall.kube.connection.PemSource;
-import io.rolecall.support.Durations;
-import io.rolecall.support.Environment;
-import io.rolecall.support.Json;
-import io.rolecall.support.StandardStreams;
-import io.rolecall.support.UsageException;
+import io.rolecall.json.Json;
+import io.rolecall.kube.client.ClientCertificate;
+import io.rolecall.kube.client.Credential;
+import io.rolecall.kube.client.CredentialException;
+import io.rolecall.kube.client.PemSource;
+import io.rolecall.process.Environment;
+import io.rolecall.process.StandardStreams;
+import io.rolecall.process.UsageException;
+import io.rolecall.time.Durations;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -180,10 +180,11 @@ final class ExecPlugin implements Credential.Source {
             throw failure("printed neither a token nor a certificate");
         }
         String origin = "what the exec plugin " + command + " printed as ";
-        Optional<ClientCertificate> pair = Optional.of(new ClientCertificate(
+        Optional<ClientCertificate> pair = certificate.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new ClientCertificate(
                         new PemSource.Inline(origin + "clientCertificateData", certificate),
-                        new PemSource.Inline(origin + "clientKeyData", Json.text(status, "clientKeyData"))))
-                .filter(_ -> !certificate.isEmpty());
+                        new PemSource.Inline(origin + "clientKeyData", Json.text(status, "clientKeyData"))));
         return new Credential(List.of(), pair).withToken(token, origin + "token");
     }
 

@@ -1,18 +1,18 @@
 package io.rolecall.kube.kubeconfig;
 
-import io.rolecall.core.Internal;
 import io.rolecall.core.Spelling;
 import io.rolecall.core.Text;
 import io.rolecall.core.node.Syntax;
-import io.rolecall.kube.connection.ClusterTrust;
-import io.rolecall.kube.connection.Credential;
-import io.rolecall.kube.connection.Endpoint;
-import io.rolecall.kube.connection.PemSource;
-import io.rolecall.support.Environment;
-import io.rolecall.support.Json;
-import io.rolecall.support.NamedTls;
-import io.rolecall.support.Proxies;
-import io.rolecall.support.UsageException;
+import io.rolecall.json.Json;
+import io.rolecall.kube.client.ClusterTrust;
+import io.rolecall.kube.client.Credential;
+import io.rolecall.kube.client.Endpoint;
+import io.rolecall.kube.client.PemSource;
+import io.rolecall.net.NamedTls;
+import io.rolecall.net.Proxies;
+import io.rolecall.net.Urls;
+import io.rolecall.process.Environment;
+import io.rolecall.process.UsageException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,10 +22,8 @@ import java.util.Optional;
 /**
  * One context of a kubeconfig. Each field means what it does to kubectl, or is refused by name.
  *
- * <p>fabric8's reader is not used: it ignores {@code tokenFile} and impersonation, and binding its
- * model takes as long as the rest of the agent's start.
+ * <p>fabric8's own reader ignores {@code tokenFile} and impersonation. A command would then act with other rights than kubectl does.
  */
-@Internal
 public final class Kubeconfig {
     private final KubeconfigFiles files;
     private final String contextName;
@@ -72,10 +70,6 @@ public final class Kubeconfig {
         return files.haveBeenRewritten() ? new Kubeconfig(files.paths(), Optional.of(contextName)) : this;
     }
 
-    KubeconfigEntry cluster() {
-        return cluster;
-    }
-
     KubeconfigEntry user() {
         return user;
     }
@@ -85,7 +79,7 @@ public final class Kubeconfig {
         if (server.matches("[^/]*(//)?[^/]*@.*|.*[?#].*")) {
             throw cluster.invalid("server", "has a user name or a query, which Rolecall does not support; remove it");
         }
-        return Environment.parseUrl(cluster.describe("server"), server);
+        return Urls.parse(cluster.describe("server"), server);
     }
 
     /** kubectl sends no credentials in clear text. */

@@ -2,17 +2,17 @@ package io.rolecall.kube.kubeconfig;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.rolecall.config.yaml.Yaml11;
 import io.rolecall.core.Text;
-import io.rolecall.kube.connection.Credential;
-import io.rolecall.kube.connection.PemSource;
-import io.rolecall.support.Json;
-import io.rolecall.support.UsageException;
+import io.rolecall.json.Json;
+import io.rolecall.kube.client.Credential;
+import io.rolecall.kube.client.PemSource;
+import io.rolecall.process.UsageException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -22,8 +22,6 @@ import tools.jackson.databind.JsonNode;
  * @param title what messages call it, such as {@code user "admin"}
  */
 record KubeconfigEntry(JsonNode fields, Path file, String title) {
-    /** kubectl reads YAML 1.1, which has these words for true. */
-    private static final Set<String> TRUE = Set.of("true", "yes", "y", "on");
 
     /** As for kubectl, an empty value counts as none. */
     Optional<String> text(String field) {
@@ -35,7 +33,7 @@ record KubeconfigEntry(JsonNode fields, Path file, String title) {
     }
 
     boolean isTrue(String field) {
-        return TRUE.contains(Text.lowerAscii(Json.text(fields, field)));
+        return Yaml11.asBoolean(Text.lowerAscii(Json.text(fields, field))).orElse(false);
     }
 
     Optional<Path> path(String field) {

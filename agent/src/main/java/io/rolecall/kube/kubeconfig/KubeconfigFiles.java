@@ -1,10 +1,10 @@
 package io.rolecall.kube.kubeconfig;
 
+import io.rolecall.config.yaml.InvalidFileException;
+import io.rolecall.config.yaml.YamlFile;
 import io.rolecall.core.Text;
-import io.rolecall.support.Json;
-import io.rolecall.support.UsageException;
-import io.rolecall.yaml.InvalidFileException;
-import io.rolecall.yaml.YamlFile;
+import io.rolecall.json.Json;
+import io.rolecall.process.UsageException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,14 +1,12 @@
 package io.rolecall.kube.kubeconfig;
 
-import io.rolecall.core.Internal;
-import io.rolecall.kube.connection.ClusterTrust;
-import io.rolecall.kube.connection.Connection;
-import io.rolecall.kube.connection.Credential;
-import io.rolecall.support.Environment;
+import io.rolecall.kube.client.ClusterTrust;
+import io.rolecall.kube.client.Connection;
+import io.rolecall.kube.client.Credential;
+import io.rolecall.process.Environment;
 import java.net.URI;
 
 /** Follows a kubeconfig as it is rewritten, so that a rotated token or certificate is used at once. */
-@Internal
 public final class KubeconfigSettings implements Connection.Settings {
     private final Environment environment;
     private final URI server;

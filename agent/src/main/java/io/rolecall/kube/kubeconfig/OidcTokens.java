@@ -1,7 +1,7 @@
 package io.rolecall.kube.kubeconfig;
 
-import io.rolecall.kube.connection.Credential;
-import io.rolecall.kube.connection.CredentialException;
+import io.rolecall.kube.client.Credential;
+import io.rolecall.kube.client.CredentialException;
 import java.time.InstantSource;
 import java.util.Optional;
 

@@ -2,10 +2,10 @@ package io.rolecall.kube.kubeconfig;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rolecall.kube.connection.ClientCertificate;
-import io.rolecall.kube.connection.Credential;
-import io.rolecall.kube.connection.CredentialException;
-import io.rolecall.kube.connection.PemSource;
+import io.rolecall.kube.client.ClientCertificate;
+import io.rolecall.kube.client.Credential;
+import io.rolecall.kube.client.CredentialException;
+import io.rolecall.kube.client.PemSource;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;

@@ -1,7 +1,4 @@
-/**
- * Reads kubeconfigs as kubectl does, and gets the credentials that they name. It may use {@code kube.connection},
- * {@code yaml} and what they use.
- */
+/** Finds the apiserver and the credentials for it, from a pod's service account or from kubeconfigs as kubectl reads them. */
 @NullMarked
 package io.rolecall.kube.kubeconfig;
 

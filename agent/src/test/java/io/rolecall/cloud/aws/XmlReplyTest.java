@@ -1,5 +1,6 @@
 package io.rolecall.cloud.aws;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
@@ -12,7 +13,7 @@ class XmlReplyTest {
         String instance =
                 "<item><blockDeviceMapping><item/></blockDeviceMapping><id/><networkInterfaceSet><item/></networkInterfaceSet><tagSet/></item>";
 
-        assertThat(XmlReply.forTheSdk(instance.repeat(2))).isEqualTo("<item><id/><tagSet/></item>".repeat(2));
+        assertThat(forTheSdk(instance.repeat(2))).isEqualTo("<item><id/><tagSet/></item>".repeat(2));
     }
 
     @ParameterizedTest
@@ -24,6 +25,10 @@ class XmlReplyTest {
                 "<networkInterfaceSet><item>"
             })
     void aTagThatLooksLikeSuchAnElementOrAReplyThatIsCutShortIsLeftAsItIs(String xml) {
-        assertThat(XmlReply.forTheSdk(xml)).isEqualTo(xml);
+        assertThat(forTheSdk(xml)).isEqualTo(xml);
+    }
+
+    private static String forTheSdk(String reply) {
+        return XmlReply.forTheSdk(reply.getBytes(UTF_8));
     }
 }

@@ -279,7 +279,7 @@ class InferenceTest {
 
         assertThat(fleet.infer())
                 .isInstanceOfSatisfying(
-                        Inference.Unexplained.class,
+                        Inference.NoDraft.class,
                         failure -> assertThat(failure.closest())
                                 .hasSize(3)
                                 .noneMatch(line -> line.contains("token") || line.contains("Name")));

@@ -4,8 +4,9 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.Checkout;
-import io.rolecall.cli.report.DraftYaml;
 import io.rolecall.cloud.CloudSettings;
+import io.rolecall.command.init.DraftYaml;
+import io.rolecall.command.test.CaseResult;
 import io.rolecall.config.RuleCase;
 import io.rolecall.config.RulesFile;
 import io.rolecall.core.Text;
@@ -18,7 +19,6 @@ import io.rolecall.core.node.Roles;
 import io.rolecall.core.plan.Plan;
 import io.rolecall.core.plan.Planner;
 import io.rolecall.core.rules.RuleSet;
-import io.rolecall.preview.CaseResult;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -78,7 +78,7 @@ final class MadeUpFleet {
         pairs(keys)
                 .forEach((key, value) -> values.put(
                         Key.parse(key.contains("/") ? key : Roles.PREFIX + key).orElseThrow(), value));
-        return new NodeState(name, "", Instant.EPOCH, values, Ledger.EMPTY);
+        return NodeState.of(name, "", Instant.EPOCH, values, Ledger.EMPTY);
     }
 
     Facts facts(Kind kind) {

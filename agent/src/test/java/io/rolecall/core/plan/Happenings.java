@@ -1,6 +1,6 @@
 package io.rolecall.core.plan;
 
-import io.rolecall.support.Json;
+import io.rolecall.json.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -10,7 +10,7 @@ import io.rolecall.core.node.Problem;
 import io.rolecall.core.node.Roles;
 import io.rolecall.core.plan.Happenings.Happening;
 import io.rolecall.core.rules.RuleSet;
-import io.rolecall.support.Json;
+import io.rolecall.json.Json;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
@@ -128,7 +128,7 @@ class InvariantsTest {
             for (Key key : world.keptByWarningRules()) {
                 assertThat(pass.after().get(key)).isEqualTo(pass.before().get(key));
                 assertThat(pass.plan().problems())
-                        .anyMatch(problem -> problem.rule().matches("(pool|cost).*"));
+                        .anyMatch(problem -> problem.subject().word().matches("(pool|cost).*"));
             }
         });
     }
@@ -163,22 +163,27 @@ class InvariantsTest {
                 .allSatisfy(key -> assertThat(plan.problems())
                         .anyMatch(problem -> problem.equals(Problem.NEWER_STATE)
                                 || problem.message()
-                                        .startsWith("cannot release " + key.kind() + " " + key.id() + ",")));
+                                        .startsWith(
+                                                "cannot release " + key.kind().word() + " " + key.id() + ",")));
     }
 
     private static List<Object> recordOfSecond(NodeState node) {
         Map<Key, Ledger.Entry> entries = new TreeMap<>(node.ledger().entries());
-        entries.values().removeIf(entry -> !entry.instance().equals("second"));
+        entries.values().removeIf(entry -> !entry.installation().equals("second"));
         return List.of(
                 entries,
                 node.ledger().problems().stream()
-                        .filter(problem -> problem.instance().equals("second"))
+                        .filter(problem -> problem.installation().equals("second"))
                         .toList());
     }
 
     private static Plan cleanup(World world, RuleSet bounds) {
         Plan plan = Planner.cleanup(
-                bounds, List.of(Ledger.NO_INSTANCE, "rolecall", "second"), world.state(), Instant.EPOCH);
+                bounds,
+                List.of(Ledger.NO_INSTALLATION, "rolecall", "second"),
+                world.state(),
+                Instant.EPOCH,
+                PlanConstraints.NONE);
         world.node.apply(plan);
         return plan;
     }

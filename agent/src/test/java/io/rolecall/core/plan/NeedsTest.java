@@ -50,7 +50,7 @@ class NeedsTest {
     private static final Facts TRUTH = Facts.given(
             Cloud.AWS, Map.of("group", "gpu", "lifecycle", "spot"), Map.of("role", "gpu", "bad", "not valid"), "");
     private static final NodeState NODE =
-            new NodeState("node-1", "", Instant.EPOCH, new TreeMap<>(Map.of(new Key.Label("pool"), "a")), Ledger.EMPTY);
+            NodeState.of("node-1", "", Instant.EPOCH, new TreeMap<>(Map.of(new Key.Label("pool"), "a")), Ledger.EMPTY);
 
     @Provide
     Arbitrary<List<String>> rules() {
@@ -76,8 +76,8 @@ class NeedsTest {
             }
         }
 
-        assertThat(Planner.plan(rules, facts, NODE, Instant.EPOCH).verdicts())
-                .noneMatch(verdict -> verdict instanceof Verdict.Undecided undecided
+        assertThat(Planner.plan(rules, facts, NODE, Instant.EPOCH).ruleResults())
+                .noneMatch(result -> result instanceof RuleResult.Undecided undecided
                         && (undecided.pending() || !undecided.missing().isEmpty()));
     }
 

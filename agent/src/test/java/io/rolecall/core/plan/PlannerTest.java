@@ -17,7 +17,7 @@ import io.rolecall.core.node.Problem;
 import io.rolecall.core.node.Roles;
 import io.rolecall.core.rules.Gate;
 import io.rolecall.core.rules.RuleSet;
-import io.rolecall.kube.LedgerCodec;
+import io.rolecall.kube.node.LedgerCodec;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +34,7 @@ class PlannerTest {
     private static final Key GATE = new Key.Taint(Gate.DEFAULT.taint(), Effect.NO_SCHEDULE);
     private static final Facts UNREAD = Facts.unread(Optional.of(Cloud.AWS));
     private static final Facts SPOT = Facts.given(Cloud.AWS, Map.of("lifecycle", "spot"), Map.of(), "");
-    private static final NodeState NODE = new NodeState(
+    private static final NodeState NODE = NodeState.of(
             "node-1", "", Instant.EPOCH, new TreeMap<>(Map.of(GATE, "", Roles.label("old"), "")), Ledger.EMPTY);
 
     private static RuleSet rules(String rules) {
@@ -84,12 +84,17 @@ class PlannerTest {
     @Test
     void aHeldAdditionKeepsTheGateAndAHeldRemovalDoesNot() {
         RuleSet rules = rules("{name: a, roles: new, removeLabels: node-role.kubernetes.io/old}");
-        Function<String, List<Key>> changed = held ->
-                Planner.plan(rules, SPOT, NODE, Instant.EPOCH, new Restraints(Set.of(Roles.label(held)), List.of()))
-                        .changes()
-                        .stream()
-                        .map(Change::key)
-                        .toList();
+        Function<String, List<Key>> changed = held -> Planner.plan(
+                        rules,
+                        SPOT,
+                        NODE,
+                        Instant.EPOCH,
+                        new PlanConstraints(Set.of(Roles.label(held)), List.of()),
+                        Optional.empty())
+                .changes()
+                .stream()
+                .map(Change::key)
+                .toList();
 
         assertThat(changed.apply("new")).containsExactly(Roles.label("old"));
         assertThat(changed.apply("old")).containsExactly(Roles.label("new"), GATE);
@@ -110,7 +115,7 @@ class PlannerTest {
                 .hasSizeBetween(1000, 2999);
         assertThat(plan.problems())
                 .hasSize(51)
-                .anyMatch(problem -> problem.rule().equals("state"));
+                .anyMatch(problem -> problem.subject().word().equals("state"));
         assertThat(plan.ledger().problems())
                 .hasSize(Ledger.MAX_PROBLEMS)
                 .last()
@@ -127,8 +132,8 @@ class PlannerTest {
     @Test
     void aHeldRemovalLeavesTheNodeRightButAHeldGateDoesNot() {
         RuleSet rules = rules("{name: a, removeLabels: node-role.kubernetes.io/old}");
-        Function<Key, Plan> holding =
-                key -> Planner.plan(rules, SPOT, NODE, Instant.EPOCH, new Restraints(Set.of(key), List.of()));
+        Function<Key, Plan> holding = key -> Planner.plan(
+                rules, SPOT, NODE, Instant.EPOCH, new PlanConstraints(Set.of(key), List.of()), Optional.empty());
 
         assertThat(holding.apply(Roles.label("old")).unsettled()).isEmpty();
         assertThat(holding.apply(GATE).unsettled()).isPresent();
@@ -138,9 +143,12 @@ class PlannerTest {
     void aHeldReleaseThatWouldRestoreAValueDoesNotKeepTheGate() {
         Key old = Roles.label("old");
         NodeState node = NODE.after(
-                List.of(), Ledger.EMPTY.withEntries(new TreeMap<>(Map.of(old, new Ledger.Entry("gone", "", "true")))));
+                List.of(),
+                Ledger.EMPTY.withEntries(
+                        new TreeMap<>(Map.of(old, new Ledger.Entry("gone", "", "true", Ledger.NO_INSTALLATION)))));
 
-        Plan plan = Planner.plan(rules(""), SPOT, node, Instant.EPOCH, new Restraints(Set.of(old), List.of()));
+        Plan plan = Planner.plan(
+                rules(""), SPOT, node, Instant.EPOCH, new PlanConstraints(Set.of(old), List.of()), Optional.empty());
 
         assertThat(plan.changes()).map(Change::key).containsExactly(GATE);
         assertThat(plan.ledger().entries()).containsKey(old);

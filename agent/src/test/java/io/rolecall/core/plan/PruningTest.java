@@ -45,7 +45,7 @@ class PruningTest {
         NavigableMap<Key, String> values = new TreeMap<>();
         Text.pieces(keys, " ")
                 .forEach(key -> values.put(Key.parse(Roles.PREFIX + key).orElseThrow(), "was"));
-        node = new NodeState("n", "", Instant.EPOCH, values, Ledger.EMPTY);
+        node = NodeState.of("n", "", Instant.EPOCH, values, Ledger.EMPTY);
     }
 
     private static RuleSet rules(String... rules) {
@@ -129,7 +129,7 @@ class PruningTest {
     @Test
     void theGateKubernetesOwnTaintsAndAnotherInstallationsKeysAreNeverMatched() {
         given("");
-        apply(rules("{name: theirs, roles: theirs}").withInstance("second"), OUTAGE);
+        apply(rules("{name: theirs, roles: theirs}").withInstallation("second"), OUTAGE);
         Key gate = new Key.Taint(Gate.DEFAULT.taint(), Effect.NO_SCHEDULE);
         Key cordon = new Key.Taint("node.kubernetes.io/unschedulable", Effect.NO_SCHEDULE);
         node = node.after(

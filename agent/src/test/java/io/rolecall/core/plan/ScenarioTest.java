@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.Checkout;
 import io.rolecall.config.RulesFile;
+import io.rolecall.config.yaml.YamlFile;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Machine;
@@ -12,8 +13,7 @@ import io.rolecall.core.facts.Source;
 import io.rolecall.core.facts.Tags;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.rules.RuleSet;
-import io.rolecall.support.Json;
-import io.rolecall.yaml.YamlFile;
+import io.rolecall.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -13,8 +13,8 @@ import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Roles;
 import io.rolecall.core.rules.Gate;
 import io.rolecall.core.rules.RuleSet;
-import io.rolecall.kube.LedgerCodec;
-import io.rolecall.support.Json;
+import io.rolecall.json.Json;
+import io.rolecall.kube.node.LedgerCodec;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -63,7 +63,7 @@ final class World {
     static final RuleSet SECOND = Checkout.rules("version: 1\ngate: {taint: second-gate}\npermit: {labels: [second, "
                     + ROLE + "ci]}\n" + "rules: [{name: role, roles: ci, labels: {second: x}}]")
             .rules()
-            .withInstance("second");
+            .withInstallation("second");
 
     /** One pass of the agent. */
     record Pass(NodeState before, NodeState after, Plan plan, boolean blind, boolean wroteAgain) {}

@@ -35,7 +35,8 @@ class PlacementTest {
             for (Workload pod : pods) {
                 assertThat(placement.hasNodeFor(pod))
                         .as("%s on %s", pod, nodes)
-                        .isEqualTo(nodes.stream().anyMatch(pod::fits));
+                        .isEqualTo(nodes.stream()
+                                .anyMatch(node -> pod.selects(node) && pod.toleratesAll(Workload.barringTaints(node))));
                 homeless += placement.hasNodeFor(pod) ? 0 : 1;
             }
         }
@@ -55,7 +56,7 @@ class PlacementTest {
                 .toList();
         List<Workload> pods = new ArrayList<>();
         for (int i = 0; i < size; i++) {
-            List<Toleration> own = List.of(new Toleration("own" + i, true, "", ""));
+            List<Toleration> own = List.of(new Toleration("own" + i, true, "", "", false));
             pods.add(new Workload(
                     "daemon",
                     List.of(),
@@ -71,7 +72,7 @@ class PlacementTest {
     }
 
     private static NodeState node(String name, Map<Key, String> values) {
-        return new NodeState(name, "", Instant.EPOCH, new TreeMap<>(values), Ledger.EMPTY);
+        return NodeState.of(name, "", Instant.EPOCH, new TreeMap<>(values), Ledger.EMPTY);
     }
 
     private static NodeState randomNode(String name, Random random) {
@@ -87,7 +88,7 @@ class PlacementTest {
         return new Workload(
                 "pod",
                 random.ints(random.nextInt(2), 0, 2)
-                        .mapToObj(i -> new Toleration("t" + i, true, "", ""))
+                        .mapToObj(i -> new Toleration("t" + i, true, "", "", false))
                         .toList(),
                 requirements(random),
                 Stream.generate(() -> requirements(random))

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.core.node.Instructions;
 import io.rolecall.core.node.Roles;
-import io.rolecall.daemon.Metric;
+import io.rolecall.daemon.observe.Metric;
 import io.rolecall.daemon.reconcile.NodeCondition;
-import io.rolecall.kube.ApiExceptions;
+import io.rolecall.kube.client.ApiExceptions;
 import java.time.Duration;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;

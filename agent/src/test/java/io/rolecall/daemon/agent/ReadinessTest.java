@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
-import io.rolecall.daemon.Metric;
+import io.rolecall.daemon.observe.Metric;
 import java.time.Duration;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;

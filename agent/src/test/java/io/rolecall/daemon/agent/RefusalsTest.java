@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.core.node.Roles;
-import io.rolecall.daemon.Metric;
-import io.rolecall.daemon.reconcile.Delay;
+import io.rolecall.core.safety.NodeVerdict;
+import io.rolecall.daemon.observe.Metric;
 import io.rolecall.daemon.reconcile.NextPass;
 import io.rolecall.daemon.reconcile.NodeCondition;
 import io.rolecall.daemon.reconcile.NodeMemory;
@@ -129,7 +129,7 @@ class RefusalsTest {
                 .isEqualTo(new NodeCondition(
                         Optional.empty(),
                         Optional.empty(),
-                        new NodeCondition.Observed(false, Delay.NONE, false, Optional.of(Set.of(name))),
+                        new NodeCondition.Observed(false, NodeVerdict.RIGHT, false, Optional.of(Set.of(name))),
                         new NodeCondition.PlanCounts(0, 0, 0, 0, Set.of("a")))));
         assertThat(conditions).hasSize(4999);
         assertThat(agent.nodes.state("n4999").roles()).containsExactly("n4999");

@@ -8,21 +8,21 @@ import io.rolecall.core.facts.Facts;
 import io.rolecall.core.node.Problem;
 import io.rolecall.core.rules.Gate;
 import io.rolecall.core.rules.RuleSet;
-import io.rolecall.daemon.AgentOptions;
-import io.rolecall.daemon.Metric;
+import io.rolecall.daemon.DaemonOptions;
+import io.rolecall.daemon.Mode;
+import io.rolecall.daemon.observe.Health;
+import io.rolecall.daemon.observe.Instruments;
+import io.rolecall.daemon.observe.Metric;
+import io.rolecall.daemon.observe.Metrics;
 import io.rolecall.daemon.reconcile.AdmissionPolicyCheck;
 import io.rolecall.daemon.reconcile.FactSource;
 import io.rolecall.daemon.reconcile.InMemoryNodes;
 import io.rolecall.daemon.reconcile.NextPass;
 import io.rolecall.daemon.reconcile.NodeReconciler;
 import io.rolecall.daemon.reconcile.ReconcileSettings;
-import io.rolecall.daemon.runtime.Health;
-import io.rolecall.daemon.runtime.Instruments;
-import io.rolecall.daemon.runtime.Metrics;
-import io.rolecall.kube.NodeDocument;
-import io.rolecall.preview.facts.Snapshot;
-import io.rolecall.support.Clocks;
-import io.rolecall.support.Signal;
+import io.rolecall.kube.node.NodeDocument;
+import io.rolecall.time.Clocks;
+import io.rolecall.time.Signal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -54,8 +54,8 @@ final class SimulatedAgent {
     /** {@code flags} are any of {@code --once}, {@code --dry-run} and {@code --policy-check}. */
     SimulatedAgent(String file, String... flags) {
         List<String> given = List.of(flags);
-        AgentOptions options = new AgentOptions(
-                NODE,
+        DaemonOptions options = new DaemonOptions(
+                new Mode.Agent(NODE),
                 given.contains("--once"),
                 given.contains("--dry-run"),
                 Optional.empty(),
@@ -72,8 +72,8 @@ final class SimulatedAgent {
                 nodes,
                 new FactSource() {
                     @Override
-                    public Snapshot factsFor(NodeDocument node) {
-                        return new Snapshot(facts).with(policyCheck.problems(node.state(), rules));
+                    public LatestFacts factsFor(NodeDocument node) {
+                        return new LatestFacts(facts).with(policyCheck.problems(node.state(), rules));
                     }
 
                     @Override
@@ -83,7 +83,12 @@ final class SimulatedAgent {
                 random,
                 metrics);
         loop = new AgentLoop(
-                options, reconciler, policyCheck, new Signal(), new Instruments(health, metrics, clocks, random));
+                options,
+                new Mode.Agent(NODE),
+                reconciler,
+                policyCheck,
+                new Signal(),
+                new Instruments(health, metrics, clocks, random));
         nodes.register(NODE);
     }
 
@@ -130,7 +135,7 @@ final class SimulatedAgent {
     }
 
     long metric(Metric metric) {
-        return metrics.value(metric, "").get();
+        return metrics.value(metric);
     }
 
     /** The times between one attempt to write and the next. */

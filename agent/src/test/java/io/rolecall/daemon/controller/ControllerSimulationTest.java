@@ -10,7 +10,7 @@ import ch.qos.logback.classic.Logger;
 import io.rolecall.cloud.CloudException;
 import io.rolecall.cloud.Route;
 import io.rolecall.daemon.controller.SimulatedController.Trouble;
-import io.rolecall.kube.LeaderReport;
+import io.rolecall.kube.lease.LeaderReport;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

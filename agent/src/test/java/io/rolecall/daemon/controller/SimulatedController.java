@@ -3,10 +3,10 @@ package io.rolecall.daemon.controller;
 import io.rolecall.Checkout;
 import io.rolecall.cloud.BatchReader;
 import io.rolecall.cloud.CloudException;
-import io.rolecall.cloud.FleetCollector;
 import io.rolecall.cloud.Lookup;
 import io.rolecall.cloud.Query;
 import io.rolecall.cloud.Route;
+import io.rolecall.cloud.batch.FleetCollector;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Instance;
@@ -17,21 +17,21 @@ import io.rolecall.core.node.Problem;
 import io.rolecall.core.plan.Verifier;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.Verify;
+import io.rolecall.daemon.observe.Health;
+import io.rolecall.daemon.observe.Instruments;
+import io.rolecall.daemon.observe.Metrics;
 import io.rolecall.daemon.reconcile.InMemoryNodes;
+import io.rolecall.daemon.reconcile.NodeStore;
 import io.rolecall.daemon.reconcile.ReconcileSettings;
 import io.rolecall.daemon.reconcile.SimulatedCluster;
-import io.rolecall.daemon.runtime.Health;
-import io.rolecall.daemon.runtime.Instruments;
-import io.rolecall.daemon.runtime.Metrics;
-import io.rolecall.daemon.runtime.NodeStore;
-import io.rolecall.kube.ApiException;
-import io.rolecall.kube.ApiExceptions;
-import io.rolecall.kube.EventReason;
-import io.rolecall.kube.NodeDocument;
-import io.rolecall.kube.NodePatch;
-import io.rolecall.kube.Outcome;
-import io.rolecall.support.Clocks;
-import io.rolecall.support.Timetable;
+import io.rolecall.kube.client.ApiException;
+import io.rolecall.kube.client.ApiExceptions;
+import io.rolecall.kube.node.EventReason;
+import io.rolecall.kube.node.NodeDocument;
+import io.rolecall.kube.node.NodePatch;
+import io.rolecall.kube.node.Outcome;
+import io.rolecall.time.Clocks;
+import io.rolecall.time.KeyedDelayQueue;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -43,6 +43,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -80,7 +81,7 @@ final class SimulatedController implements SimulatedCluster, NodeStore, BatchRea
     private final RuleSet rules;
     private final Metrics metrics;
     private final Map<String, NodeDocument> copies = new HashMap<>();
-    private final Timetable<Runnable> agenda = new Timetable<>();
+    private final KeyedDelayQueue<Runnable> agenda = new KeyedDelayQueue<>();
     private final FleetWork.Parts parts;
     private FleetWork work;
     private boolean watching = true;
@@ -95,7 +96,7 @@ final class SimulatedController implements SimulatedCluster, NodeStore, BatchRea
     SimulatedController(long seed, String file) {
         rules = Checkout.rules("version: 1\n" + file).rules();
         metrics = new Metrics(true, rules);
-        Clocks clocks = Clocks.of(() -> now);
+        Clocks clocks = new Clocks(() -> now, () -> now);
         parts = new FleetWork.Parts(
                 new ReconcileSettings(rules, false),
                 new FleetCollector.Settings(
@@ -103,6 +104,7 @@ final class SimulatedController implements SimulatedCluster, NodeStore, BatchRea
                 this,
                 this,
                 WORKERS,
+                new AtomicInteger(),
                 new Instruments(new Health(REFRESH, metrics, clocks), metrics, clocks, new Random(seed)));
         changeLeader();
     }
@@ -341,12 +343,12 @@ final class SimulatedController implements SimulatedCluster, NodeStore, BatchRea
     }
 
     @Override
-    public void report(NodeDocument node, EventReason reason, String message) {
-        apiserver.report(node, reason, message);
+    public void sendEvent(NodeDocument node, EventReason reason, String message) {
+        apiserver.sendEvent(node, reason, message);
     }
 
     @Override
-    public void announce(NodeDocument node, List<Change> changes) {
-        apiserver.announce(node, changes);
+    public void sendChangeEvent(NodeDocument node, List<Change> changes) {
+        apiserver.sendChangeEvent(node, changes);
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.core.node.Roles;
 import io.rolecall.core.node.Waiting;
+import io.rolecall.core.safety.NodeVerdict;
 import io.rolecall.daemon.reconcile.SimulatedFleet.Member;
 import java.time.Duration;
 import java.util.List;
@@ -103,7 +104,7 @@ class BudgetTest {
         first.tag("wbe");
         fleet.settle();
 
-        assertThat(first.condition().delay()).isEqualTo(Delay.WAITING);
+        assertThat(first.condition().verdict()).isEqualTo(NodeVerdict.WAITING);
     }
 
     @Test
@@ -113,7 +114,7 @@ class BudgetTest {
         first.tag("web,gpu");
         fleet.settle();
 
-        assertThat(first.condition().delay()).isEqualTo(Delay.WAITING);
+        assertThat(first.condition().verdict()).isEqualTo(NodeVerdict.WAITING);
     }
 
     @ParameterizedTest
@@ -201,7 +202,7 @@ class BudgetTest {
 
         assertThat(List.of(first, fleet.member(1)))
                 .allMatch(member -> member.state().values().isEmpty());
-        assertThat(fleet.member(2).condition().delay()).isEqualTo(Delay.WAITING);
+        assertThat(fleet.member(2).condition().verdict()).isEqualTo(NodeVerdict.WAITING);
     }
 
     @Test

@@ -4,13 +4,12 @@ import io.rolecall.core.Text;
 import io.rolecall.core.node.Change;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.rules.Gate;
-import io.rolecall.daemon.runtime.NodeStore;
-import io.rolecall.kube.ApiException;
-import io.rolecall.kube.EventReason;
-import io.rolecall.kube.NodeDocument;
-import io.rolecall.kube.NodePatch;
-import io.rolecall.kube.Outcome;
-import io.rolecall.support.Json;
+import io.rolecall.json.Json;
+import io.rolecall.kube.client.ApiException;
+import io.rolecall.kube.node.EventReason;
+import io.rolecall.kube.node.NodeDocument;
+import io.rolecall.kube.node.NodePatch;
+import io.rolecall.kube.node.Outcome;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -178,12 +177,12 @@ public final class InMemoryNodes implements NodeStore {
     }
 
     @Override
-    public void report(NodeDocument node, EventReason reason, String message) {
+    public void sendEvent(NodeDocument node, EventReason reason, String message) {
         (reason == EventReason.PROBLEM ? warnings : notices).add(message);
     }
 
     @Override
-    public void announce(NodeDocument node, List<Change> changes) {
+    public void sendChangeEvent(NodeDocument node, List<Change> changes) {
         announced.add(new Announcement(clock.instant(), node.name(), changes));
     }
 

@@ -6,6 +6,7 @@ import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Roles;
 import io.rolecall.core.node.Waiting;
 import io.rolecall.core.rules.Gate;
+import io.rolecall.core.safety.NodeVerdict;
 import io.rolecall.daemon.reconcile.SimulatedFleet.Member;
 import java.time.Duration;
 import java.util.List;
@@ -81,8 +82,8 @@ class InServiceTest {
 
         assertThat(fleet.all()).map(Member::state).isEqualTo(before);
         assertThat(fleet.all())
-                .map(member -> member.condition().delay())
-                .containsExactly(Delay.PAUSED, Delay.HELD, Delay.HELD);
+                .map(member -> member.condition().verdict())
+                .containsExactly(NodeVerdict.PAUSED, NodeVerdict.HELD, NodeVerdict.HELD);
     }
 
     @Test

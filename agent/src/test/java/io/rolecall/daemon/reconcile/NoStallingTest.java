@@ -8,6 +8,7 @@ import io.rolecall.core.node.Key;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Roles;
 import io.rolecall.core.node.Waiting;
+import io.rolecall.core.safety.NodeVerdict;
 import io.rolecall.daemon.reconcile.SimulatedFleet.Member;
 import java.time.Duration;
 import java.util.Optional;
@@ -195,7 +196,7 @@ class NoStallingTest {
         fleet.all().forEach(member -> member.tag("jail"));
         fleet.runFor(Duration.ofHours(1));
         assertThat(fleet.all())
-                .allMatch(member -> member.condition().delay() == Delay.HELD
+                .allMatch(member -> member.condition().verdict() == NodeVerdict.HELD
                         && member.state().roles().contains("vault"));
         assertThat(fleet.nodes.notices).hasSize(3);
 

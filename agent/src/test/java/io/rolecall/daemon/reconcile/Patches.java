@@ -1,7 +1,7 @@
 package io.rolecall.daemon.reconcile;
 
-import io.rolecall.kube.NodePatch;
-import io.rolecall.support.Json;
+import io.rolecall.json.Json;
+import io.rolecall.kube.node.NodePatch;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;

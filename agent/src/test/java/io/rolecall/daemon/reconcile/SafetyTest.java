@@ -8,6 +8,7 @@ import io.rolecall.core.node.Key;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Roles;
 import io.rolecall.core.node.Waiting;
+import io.rolecall.core.safety.NodeVerdict;
 import io.rolecall.daemon.reconcile.SimulatedFleet.Member;
 import java.time.Duration;
 import java.util.List;
@@ -33,7 +34,7 @@ class SafetyTest {
     private void holdEveryNode(String role) {
         fleet.all().forEach(member -> member.tag(role));
         fleet.runFor(WAIT);
-        assertThat(fleet.all()).allMatch(member -> member.condition().delay() == Delay.HELD);
+        assertThat(fleet.all()).allMatch(member -> member.condition().verdict() == NodeVerdict.HELD);
     }
 
     @Test
@@ -82,7 +83,7 @@ class SafetyTest {
         first.tag("db");
         fleet.runFor(Duration.ofHours(1));
 
-        assertThat(first.condition().delay()).isEqualTo(Delay.HELD);
+        assertThat(first.condition().verdict()).isEqualTo(NodeVerdict.HELD);
         assertThat(first.state().roles()).containsExactly("web");
     }
 
@@ -107,7 +108,7 @@ class SafetyTest {
 
         fleet.changeRules(prune);
         fleet.runFor(WAIT);
-        assertThat(fleet.all()).allMatch(member -> member.condition().delay() == Delay.HELD);
+        assertThat(fleet.all()).allMatch(member -> member.condition().verdict() == NodeVerdict.HELD);
 
         fleet.changeRules("safety: off\n" + prune);
         fleet.settle();
@@ -237,7 +238,7 @@ class SafetyTest {
         first.tag("gpu");
         fleet.runFor(WAIT);
 
-        assertThat(first.condition().delay()).isEqualTo(Delay.HELD);
+        assertThat(first.condition().verdict()).isEqualTo(NodeVerdict.HELD);
         assertThat(fleet.nodes.lists).isZero();
     }
 
@@ -295,7 +296,7 @@ class SafetyTest {
         assertThat(first.state().roles()).isEmpty();
         assertThat(first.condition().isDone()).isTrue();
         assertThat(joining.state().roles()).containsExactly("web");
-        assertThat(joining.condition().delay()).isEqualTo(Delay.PAUSED);
+        assertThat(joining.condition().verdict()).isEqualTo(NodeVerdict.PAUSED);
         assertThat(fleet.nodes.writes - writes).isOne();
     }
 

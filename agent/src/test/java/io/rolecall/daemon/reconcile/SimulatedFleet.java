@@ -11,13 +11,12 @@ import io.rolecall.core.node.History;
 import io.rolecall.core.node.Instructions;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Waiting;
-import io.rolecall.core.plan.Restraints;
+import io.rolecall.core.plan.PlanConstraints;
 import io.rolecall.core.rules.RuleSet;
-import io.rolecall.daemon.runtime.Metrics;
-import io.rolecall.kube.ApiExceptions;
-import io.rolecall.kube.NodeDocument;
-import io.rolecall.preview.facts.Snapshot;
-import io.rolecall.support.Clocks;
+import io.rolecall.daemon.observe.Metrics;
+import io.rolecall.kube.client.ApiExceptions;
+import io.rolecall.kube.node.NodeDocument;
+import io.rolecall.time.Clocks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -95,8 +94,8 @@ final class SimulatedFleet implements SimulatedCluster {
         }
 
         @Override
-        public Snapshot factsFor(NodeDocument node) {
-            return new Snapshot(facts, Restraints.NONE, freshness, false);
+        public LatestFacts factsFor(NodeDocument node) {
+            return new LatestFacts(facts, PlanConstraints.NONE, freshness, false);
         }
 
         @Override

@@ -3,11 +3,11 @@ package io.rolecall.kube.kubeconfig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.Junk;
-import io.rolecall.kube.connection.Credential;
-import io.rolecall.kube.connection.CredentialException;
-import io.rolecall.support.Environment;
-import io.rolecall.support.Json;
-import io.rolecall.support.UsageException;
+import io.rolecall.json.Json;
+import io.rolecall.kube.client.Credential;
+import io.rolecall.kube.client.CredentialException;
+import io.rolecall.process.Environment;
+import io.rolecall.process.UsageException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

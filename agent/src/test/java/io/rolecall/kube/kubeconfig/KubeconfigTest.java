@@ -2,7 +2,7 @@ package io.rolecall.kube.kubeconfig;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rolecall.support.Environment;
+import io.rolecall.process.Environment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,12 +1,12 @@
 package io.rolecall.lab.bench;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Unchecked;
 import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cloud.FakeAws;
 import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
-import io.rolecall.support.Durations;
-import io.rolecall.support.Json;
+import io.rolecall.time.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

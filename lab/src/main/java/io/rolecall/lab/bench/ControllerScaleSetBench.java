@@ -5,7 +5,7 @@ import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cloud.FakeAzure;
 import io.rolecall.lab.cluster.LabNode;
-import io.rolecall.support.Durations;
+import io.rolecall.time.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -3,12 +3,14 @@ package io.rolecall.lab.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ch.qos.logback.classic.Level;
-import io.rolecall.cloud.detect.Clouds;
+import io.rolecall.cloud.providers.Clouds;
 import io.rolecall.config.RulesFile;
-import io.rolecall.daemon.Agent;
-import io.rolecall.daemon.AgentOptions;
-import io.rolecall.kube.ApiServer;
-import io.rolecall.kube.ClusterConfig;
+import io.rolecall.daemon.Daemon;
+import io.rolecall.daemon.DaemonOptions;
+import io.rolecall.daemon.Mode;
+import io.rolecall.json.Json;
+import io.rolecall.kube.client.ApiServer;
+import io.rolecall.kube.kubeconfig.ClusterConfig;
 import io.rolecall.lab.Await;
 import io.rolecall.lab.Unchecked;
 import io.rolecall.lab.cloud.FakeAzure;
@@ -18,11 +20,10 @@ import io.rolecall.lab.cluster.ControlPlane;
 import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.cluster.Release;
-import io.rolecall.support.Environment;
-import io.rolecall.support.Json;
+import io.rolecall.process.Environment;
+import io.rolecall.time.Clocks;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -99,17 +100,18 @@ record FleetBench(Release release, int size) {
     }
 
     private static void runUntilInterrupted(Environment pod, RulesFile file) {
-        AgentOptions options = new AgentOptions(
-                pod.get("NODE_NAME").orElseThrow(),
+        DaemonOptions options = new DaemonOptions(
+                new Mode.Agent(pod.get("NODE_NAME").orElseThrow()),
                 false,
                 false,
                 Optional.empty(),
                 Duration.ofMinutes(5),
                 Duration.ofMinutes(2),
                 true);
-        try (Clouds clouds = new Clouds(file.cloud(), pod, InstantSource.system());
-                ApiServer api = ClusterConfig.find(Optional.empty(), pod).orElseThrow();
-                Agent agent = new Agent(options, file.rules(), clouds, api)) {
+        try (Clouds clouds = new Clouds(file.cloud(), pod, Clocks.system());
+                ApiServer api = ClusterConfig.find(Optional.empty(), Optional.empty(), pod)
+                        .orElseThrow();
+                Daemon agent = new Daemon(options, file.rules(), clouds, api)) {
             agent.run();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -2,10 +2,10 @@ package io.rolecall.lab.bench;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Unchecked;
 import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
-import io.rolecall.support.Json;
 import java.io.UncheckedIOException;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;

@@ -7,7 +7,7 @@ import io.rolecall.lab.cloud.TagPath;
 import io.rolecall.lab.cluster.AuditLog;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.cluster.Release;
-import io.rolecall.support.Durations;
+import io.rolecall.time.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

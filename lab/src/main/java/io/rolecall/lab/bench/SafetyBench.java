@@ -6,9 +6,11 @@ import ch.qos.logback.classic.Level;
 import io.rolecall.config.RulesFile;
 import io.rolecall.core.Text;
 import io.rolecall.core.rules.RuleSet;
-import io.rolecall.kube.ApiServer;
-import io.rolecall.kube.ClusterConfig;
-import io.rolecall.kube.Nodes;
+import io.rolecall.daemon.observe.Metrics;
+import io.rolecall.kube.client.ApiServer;
+import io.rolecall.kube.client.PageSize;
+import io.rolecall.kube.kubeconfig.ClusterConfig;
+import io.rolecall.kube.node.Nodes;
 import io.rolecall.lab.Await;
 import io.rolecall.lab.Unchecked;
 import io.rolecall.lab.agent.Launch;
@@ -18,7 +20,7 @@ import io.rolecall.lab.cluster.AuditLog;
 import io.rolecall.lab.cluster.ControlPlane;
 import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.Release;
-import io.rolecall.support.Environment;
+import io.rolecall.process.Environment;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -70,10 +72,14 @@ record SafetyBench(ControlPlane cluster, FakeAws aws, Release release, List<Stri
         AtomicReference<Instant> now = new AtomicReference<>(Instant.now());
         List<VirtualAgent> agents = new ArrayList<>();
         try (ApiServer api = ClusterConfig.find(
-                        Optional.empty(), Environment.of(release.unbound().podEnvironment()))
+                        Optional.empty(),
+                        Optional.empty(),
+                        Environment.of(release.unbound().podEnvironment()))
                 .orElseThrow()) {
             Nodes nodes = new Nodes(api);
-            Unchecked.run(() -> nodes.forEach(node -> agents.add(new VirtualAgent(nodes, node, rules, now::get))));
+            Metrics metrics = new Metrics(false, rules);
+            Unchecked.run(() -> nodes.forEach(
+                    "", PageSize.SMALL, node -> agents.add(new VirtualAgent(nodes, node, rules, metrics, now::get))));
             runForTenMinutes(agents, now, RIGHT_TAGS);
 
             Instant start = Instant.now();

@@ -4,14 +4,15 @@ import io.rolecall.cloud.Answer;
 import io.rolecall.cloud.CloudException;
 import io.rolecall.cloud.CloudReader;
 import io.rolecall.cloud.CloudSettings;
-import io.rolecall.cloud.Collector;
+import io.rolecall.cloud.ReadPolicy;
 import io.rolecall.cloud.Route;
-import io.rolecall.cloud.Schedule;
+import io.rolecall.cloud.local.Collector;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Machine;
 import io.rolecall.core.facts.Reading;
 import io.rolecall.core.facts.Source;
 import io.rolecall.core.facts.Tags;
+import io.rolecall.time.Clocks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -29,7 +30,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 
-/** A fleet of the agent's real {@link Collector} and {@link Schedule}, in virtual time, against a rate-limited API. */
+/** A fleet of the agent's real {@link Collector} and {@link ReadPolicy}, in virtual time, against a rate-limited API. */
 public final class Simulation {
     private static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
     private static final Set<Source> NEEDS = EnumSet.of(Source.METADATA, Source.TAGS, Source.GROUP_TAGS);
@@ -73,13 +74,17 @@ public final class Simulation {
         tokens = api.burst();
         CloudSettings defaults = CloudSettings.DEFAULT;
         // IMDS costs the account nothing, and reading it once a minute would be nearly all of the simulation's work.
-        CloudSettings settings =
-                new CloudSettings(defaults.cloud(), defaults.aws(), defaults.azure(), Duration.ofDays(1), refresh);
+        CloudSettings settings = new CloudSettings(defaults.cloud(), defaults.options(), Duration.ofDays(1), refresh);
         for (int i = 0; i < nodes; i++) {
             Instant start = START.plusMillis((long) (spread.toMillis() * random.nextDouble()));
             queue.add(new Wake(
                     start,
-                    new Collector(Cloud.AWS, new Reader(start.minus(age)), new Schedule(settings, random), () -> now)));
+                    new Collector(
+                            Cloud.AWS,
+                            new Reader(start.minus(age)),
+                            settings,
+                            new ReadPolicy(random),
+                            new Clocks(() -> now, () -> now))));
         }
     }
 

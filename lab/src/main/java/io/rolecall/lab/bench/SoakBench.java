@@ -15,7 +15,7 @@ import io.rolecall.lab.cluster.Release;
 import io.rolecall.lab.http.Call;
 import io.rolecall.lab.http.FakeServer;
 import io.rolecall.lab.http.Reply;
-import io.rolecall.support.Sleep;
+import io.rolecall.time.Sleep;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

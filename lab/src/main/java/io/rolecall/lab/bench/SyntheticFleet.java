@@ -1,10 +1,10 @@
 package io.rolecall.lab.bench;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.cloud.Ec2Instance;
 import io.rolecall.lab.cloud.FakeAws;
 import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
-import io.rolecall.support.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;

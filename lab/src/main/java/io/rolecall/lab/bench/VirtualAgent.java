@@ -4,22 +4,21 @@ import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.node.Change;
 import io.rolecall.core.rules.RuleSet;
-import io.rolecall.daemon.reconcile.Delay;
+import io.rolecall.core.safety.NodeVerdict;
+import io.rolecall.daemon.observe.Metrics;
 import io.rolecall.daemon.reconcile.FactSource;
 import io.rolecall.daemon.reconcile.NextPass;
 import io.rolecall.daemon.reconcile.NodeMemory;
 import io.rolecall.daemon.reconcile.NodeReconciler;
+import io.rolecall.daemon.reconcile.NodeStore;
 import io.rolecall.daemon.reconcile.ReconcileSettings;
-import io.rolecall.daemon.runtime.Metrics;
-import io.rolecall.daemon.runtime.NodeStore;
-import io.rolecall.kube.ApiException;
-import io.rolecall.kube.EventReason;
-import io.rolecall.kube.NodeDocument;
-import io.rolecall.kube.NodePatch;
-import io.rolecall.kube.Nodes;
-import io.rolecall.kube.Outcome;
-import io.rolecall.preview.facts.Snapshot;
-import io.rolecall.support.Clocks;
+import io.rolecall.kube.client.ApiException;
+import io.rolecall.kube.node.EventReason;
+import io.rolecall.kube.node.NodeDocument;
+import io.rolecall.kube.node.NodePatch;
+import io.rolecall.kube.node.Nodes;
+import io.rolecall.kube.node.Outcome;
+import io.rolecall.time.Clocks;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
@@ -36,19 +35,14 @@ final class VirtualAgent implements NodeStore, FactSource {
     private NodeDocument copy;
     private Facts facts = Facts.unread(Optional.of(Cloud.AWS));
     private Instant due = Instant.MAX;
-    private Delay delay = Delay.NONE;
+    private NodeVerdict verdict = NodeVerdict.RIGHT;
 
-    VirtualAgent(Nodes nodes, NodeDocument node, RuleSet rules, InstantSource clock) {
+    VirtualAgent(Nodes nodes, NodeDocument node, RuleSet rules, Metrics metrics, InstantSource clock) {
         this.nodes = nodes;
         copy = node;
         reconciler = new NodeReconciler(
-                new ReconcileSettings(rules, false),
-                this,
-                this,
-                Clocks.of(clock),
-                new Random(1),
-                new Metrics(false, rules));
-        memory = reconciler.newMemory(node.name(), condition -> delay = condition.delay());
+                new ReconcileSettings(rules, false), this, this, new Clocks(clock, clock), new Random(1), metrics);
+        memory = reconciler.newMemory(node.name(), condition -> verdict = condition.verdict());
     }
 
     void read(Map<String, String> tags) {
@@ -57,7 +51,7 @@ final class VirtualAgent implements NodeStore, FactSource {
     }
 
     boolean isHeld() {
-        return delay == Delay.HELD;
+        return verdict == NodeVerdict.HELD;
     }
 
     void workUntilIdle(Instant now) {
@@ -100,15 +94,15 @@ final class VirtualAgent implements NodeStore, FactSource {
     }
 
     @Override
-    public void report(NodeDocument node, EventReason reason, String message) {
+    public void sendEvent(NodeDocument node, EventReason reason, String message) {
         if (reason == EventReason.PROBLEM) {
             throw new IllegalStateException("a problem on " + node.name() + ": " + message);
         }
     }
 
     @Override
-    public Snapshot factsFor(NodeDocument node) {
-        return new Snapshot(facts);
+    public LatestFacts factsFor(NodeDocument node) {
+        return new LatestFacts(facts);
     }
 
     /** Its facts are given, and so always fresh. */
@@ -117,5 +111,5 @@ final class VirtualAgent implements NodeStore, FactSource {
 
     /** Only the first write, which is not measured, has an Event. */
     @Override
-    public void announce(NodeDocument node, List<Change> changes) {}
+    public void sendChangeEvent(NodeDocument node, List<Change> changes) {}
 }

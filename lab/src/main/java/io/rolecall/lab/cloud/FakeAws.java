@@ -2,10 +2,10 @@ package io.rolecall.lab.cloud;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.http.Call;
 import io.rolecall.lab.http.FakeServer;
 import io.rolecall.lab.http.Reply;
-import io.rolecall.support.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;

@@ -3,10 +3,10 @@ package io.rolecall.lab.cloud;
 import static java.util.stream.Collectors.joining;
 
 import io.rolecall.core.Text;
+import io.rolecall.json.Json;
 import io.rolecall.lab.http.Call;
 import io.rolecall.lab.http.FakeServer;
 import io.rolecall.lab.http.Reply;
-import io.rolecall.support.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;

@@ -1,8 +1,8 @@
 package io.rolecall.lab.cloud;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.http.Call;
 import io.rolecall.lab.http.Reply;
-import io.rolecall.support.Json;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.node.ObjectNode;

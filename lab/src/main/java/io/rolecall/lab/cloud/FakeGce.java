@@ -2,11 +2,11 @@ package io.rolecall.lab.cloud;
 
 import static java.util.stream.Collectors.joining;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.http.Call;
 import io.rolecall.lab.http.FakeServer;
 import io.rolecall.lab.http.Reply;
-import io.rolecall.support.Json;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

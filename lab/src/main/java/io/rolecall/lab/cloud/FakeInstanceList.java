@@ -5,6 +5,7 @@ import static io.rolecall.lab.cloud.Xml.text;
 import static java.util.stream.Collectors.joining;
 
 import io.rolecall.core.rules.Glob;
+import io.rolecall.core.rules.TextPattern;
 import io.rolecall.lab.http.Call;
 import io.rolecall.lab.http.Reply;
 import java.util.List;
@@ -39,16 +40,16 @@ record FakeInstanceList(FakeAws aws) {
         }
         String filter = call.parameter("Filter.1.Name");
         Set<String> exact = Set.copyOf(values);
-        List<Glob> wildcards = values.stream()
+        List<TextPattern> wildcards = values.stream()
                 .filter(value -> value.matches(".*[*?].*"))
-                .map(Glob::new)
+                .<TextPattern>map(Glob::new)
                 .toList();
         List<Ec2Instance> found = Stream.concat(Stream.of(aws.self()), aws.instances.values().stream())
                 .filter(instance -> {
                     String value = filter.startsWith("tag:")
                             ? instance.tags.getOrDefault(filter.substring("tag:".length()), "")
                             : filter.equals("private-dns-name") ? instance.privateName : instance.id;
-                    return values.isEmpty() || exact.contains(value) || Glob.anyMatches(wildcards, value);
+                    return values.isEmpty() || exact.contains(value) || TextPattern.anyMatches(wildcards, value);
                 })
                 .toList();
         if (filter.equals("instance-id")

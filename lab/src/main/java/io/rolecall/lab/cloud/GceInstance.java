@@ -1,6 +1,6 @@
 package io.rolecall.lab.cloud;
 
-import io.rolecall.support.Json;
+import io.rolecall.json.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

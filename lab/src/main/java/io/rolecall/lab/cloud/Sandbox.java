@@ -2,10 +2,10 @@ package io.rolecall.lab.cloud;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rolecall.cloud.detect.Clouds;
+import io.rolecall.cloud.providers.Clouds;
 import io.rolecall.lab.Ports;
 import io.rolecall.lab.Scratch;
-import io.rolecall.support.Proxies;
+import io.rolecall.net.Proxies;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;

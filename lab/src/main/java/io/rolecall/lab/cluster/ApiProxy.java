@@ -1,11 +1,11 @@
 package io.rolecall.lab.cluster;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Unchecked;
 import io.rolecall.lab.http.Call;
 import io.rolecall.lab.http.FakeServer;
 import io.rolecall.lab.http.Reply;
 import io.rolecall.lab.http.Tls;
-import io.rolecall.support.Json;
 import java.io.InputStream;
 import java.net.URI;
 import java.net.http.HttpClient;

@@ -2,9 +2,9 @@ package io.rolecall.lab.cluster;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Await;
 import io.rolecall.lab.Unchecked;
-import io.rolecall.support.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

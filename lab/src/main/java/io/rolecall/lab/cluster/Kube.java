@@ -1,12 +1,12 @@
 package io.rolecall.lab.cluster;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Await;
 import io.rolecall.lab.Project;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
 import io.rolecall.lab.Unchecked;
 import io.rolecall.lab.http.Tls;
-import io.rolecall.support.Json;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

@@ -1,8 +1,8 @@
 package io.rolecall.lab.cluster;
 
 import io.rolecall.core.Text;
+import io.rolecall.json.Json;
 import io.rolecall.lab.Await;
-import io.rolecall.support.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;

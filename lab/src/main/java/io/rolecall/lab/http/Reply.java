@@ -3,7 +3,7 @@ package io.rolecall.lab.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
-import io.rolecall.support.Json;
+import io.rolecall.json.Json;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;

@@ -3,6 +3,7 @@ package io.rolecall.lab.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
 import io.rolecall.lab.agent.Launch;
@@ -15,7 +16,6 @@ import io.rolecall.lab.cloud.GceInstance;
 import io.rolecall.lab.cluster.ControlPlane;
 import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
-import io.rolecall.support.Json;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;

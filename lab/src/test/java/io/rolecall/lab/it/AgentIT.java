@@ -2,7 +2,8 @@ package io.rolecall.lab.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rolecall.cloud.detect.Clouds;
+import io.rolecall.cloud.providers.Clouds;
+import io.rolecall.json.Json;
 import io.rolecall.lab.Ports;
 import io.rolecall.lab.Project;
 import io.rolecall.lab.Scratch;
@@ -13,7 +14,6 @@ import io.rolecall.lab.cloud.TagPath;
 import io.rolecall.lab.cluster.AuditLog;
 import io.rolecall.lab.http.FakeServer;
 import io.rolecall.lab.http.Reply;
-import io.rolecall.support.Json;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -3,6 +3,7 @@ package io.rolecall.lab.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
 import io.rolecall.lab.Unchecked;
@@ -12,7 +13,6 @@ import io.rolecall.lab.cloud.FakeAzure;
 import io.rolecall.lab.cloud.FakeCloud;
 import io.rolecall.lab.cloud.Sandbox;
 import io.rolecall.lab.http.Tls;
-import io.rolecall.support.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;

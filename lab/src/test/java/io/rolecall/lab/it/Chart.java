@@ -1,10 +1,10 @@
 package io.rolecall.lab.it;
 
+import io.rolecall.config.yaml.YamlFile;
+import io.rolecall.json.Json;
 import io.rolecall.lab.Project;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
-import io.rolecall.support.Json;
-import io.rolecall.yaml.YamlFile;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;

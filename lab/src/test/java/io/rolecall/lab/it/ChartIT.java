@@ -6,11 +6,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.config.RulesFile;
-import io.rolecall.daemon.Metric;
+import io.rolecall.daemon.observe.Metric;
+import io.rolecall.json.Json;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
 import io.rolecall.lab.agent.Launch;
-import io.rolecall.support.Json;
 import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -170,6 +170,20 @@ class ChartIT extends Scene {
     void controllerModeIsRefusedWithoutItsDefaultsAsAfterReusingAnOlderReleasesValues() {
         assertThat(template("--set", "mode=controller,controller.replicas=null").err())
                 .contains("--reset-then-reuse-values");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"control-plane, 0", "controlplane, 0", "master, 0", "etcd, 0", "gpu, 1"})
+    void theControllerAvoidsTheNodesOfADedicatedRoleButNotThoseOfTheControlPlane(String role, int avoided) {
+        JsonNode affinity = object(
+                        "Deployment",
+                        Chart.values("{mode: controller, config: {permit: {taints: [node-role.kubernetes.io/" + role
+                                + "]}}}"))
+                .at("/spec/template/spec/affinity/nodeAffinity");
+
+        assertThat(affinity.findValuesAsString("operator"))
+                .filteredOn("DoesNotExist"::equals)
+                .hasSize(avoided);
     }
 
     @Test

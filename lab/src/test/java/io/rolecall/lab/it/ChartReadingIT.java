@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rolecall.config.RulesFile;
+import io.rolecall.config.yaml.InvalidFileException;
+import io.rolecall.config.yaml.YamlFile;
 import io.rolecall.core.node.Effect;
-import io.rolecall.core.rules.Glob;
 import io.rolecall.core.rules.RuleSet;
+import io.rolecall.core.rules.TextPattern;
+import io.rolecall.json.Json;
 import io.rolecall.lab.Project;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
-import io.rolecall.support.Json;
-import io.rolecall.yaml.InvalidFileException;
-import io.rolecall.yaml.YamlFile;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -139,7 +139,7 @@ class ChartReadingIT {
                                 .filter(ChartReadingIT::canMatchAKey))
                         .as("%s in:%n%s", field, text)
                         .containsExactlyElementsOf(globs.stream()
-                                .map(Glob::pattern)
+                                .map(TextPattern::pattern)
                                 .filter(ChartReadingIT::canMatchAKey)
                                 .toList()));
         assertThat(bounds.path("effects")

@@ -4,13 +4,13 @@ import static io.rolecall.lab.it.Chart.object;
 import static io.rolecall.lab.it.Chart.template;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
 import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.cluster.Release;
-import io.rolecall.support.Json;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;

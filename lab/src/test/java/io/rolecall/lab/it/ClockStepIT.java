@@ -3,16 +3,17 @@ package io.rolecall.lab.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rolecall.cloud.detect.Clouds;
+import io.rolecall.cloud.providers.Clouds;
 import io.rolecall.config.RulesFile;
-import io.rolecall.daemon.Agent;
-import io.rolecall.daemon.AgentOptions;
-import io.rolecall.kube.ClusterConfig;
+import io.rolecall.daemon.Daemon;
+import io.rolecall.daemon.DaemonOptions;
+import io.rolecall.daemon.Mode;
+import io.rolecall.kube.kubeconfig.ClusterConfig;
 import io.rolecall.lab.Await;
 import io.rolecall.lab.Unchecked;
 import io.rolecall.lab.cloud.Sandbox;
-import io.rolecall.support.Clocks;
-import io.rolecall.support.Environment;
+import io.rolecall.process.Environment;
+import io.rolecall.time.Clocks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -40,9 +41,9 @@ class ClockStepIT extends Scene {
                 pod,
                 new Clocks(
                         () -> Instant.now().minus(step.get()), Clocks.system().steady())));
-        Agent agent = own(new Agent(
-                new AgentOptions(
-                        node.name(),
+        Daemon agent = own(new Daemon(
+                new DaemonOptions(
+                        new Mode.Agent(node.name()),
                         false,
                         false,
                         Optional.empty(),
@@ -51,7 +52,7 @@ class ClockStepIT extends Scene {
                         false),
                 file.rules(),
                 clouds,
-                own(ClusterConfig.find(Optional.empty(), pod).orElseThrow())));
+                own(ClusterConfig.find(Optional.empty(), Optional.empty(), pod).orElseThrow())));
         own(
                 Thread.ofPlatform().uncaughtExceptionHandler((_, _) -> {}).start(() -> Unchecked.run(agent::run))
                         ::interrupt);

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import io.rolecall.core.node.NodeState;
-import io.rolecall.kube.NodeDocument;
+import io.rolecall.kube.node.NodeDocument;
 import io.rolecall.lab.Project;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
@@ -70,7 +70,7 @@ class CompatibilityIT extends FleetScene {
         assertThat(before.ledger().entries())
                 .hasSize(6)
                 .allSatisfy((key, entry) -> assertThat(after.ledger().entries().get(key))
-                        .isEqualTo(entry.withInstance(helm.release().namespace())));
+                        .isEqualTo(entry.withInstallation(helm.release().namespace())));
         assertThat(node.owned()).hasSize(4);
         assertWrites(1);
         laptop().rules(FIRST.resolve("rules.yaml"))

@@ -41,6 +41,20 @@ class ControllerCloudIT extends ControllerScene {
     }
 
     @Test
+    void aRuleWithTheNameOfOneOfRolecallsOwnSubjectsIsStillOnlyARule() {
+        LabNode unknown = member(unique("unknown"), "aws:///us-east-1a/i-0000000000000dead", GATE);
+        String rules = "version: 1\ngate: {timeout: 4s}\nrules: [{name: false-claim, roles: [$(tags.node-role)]}]\n";
+
+        RunningAgent controller = run(controller(rules));
+
+        awaitProblem(controller, unknown, "EC2 does not show");
+        controller.await(
+                "the gate times out, or is kept",
+                () -> !unknown.isGated() || unknown.problems().toString().contains("keeps its gate"));
+        assertThat(unknown.isGated()).isFalse();
+    }
+
+    @Test
     void nodesThatArriveDuringACallShareTheNext() {
         RunningAgent controller = run(controller(GPU_RULES));
         CountDownLatch answer = new CountDownLatch(1);

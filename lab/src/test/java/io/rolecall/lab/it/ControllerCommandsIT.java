@@ -3,12 +3,12 @@ package io.rolecall.lab.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
 import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cluster.LabNode;
-import io.rolecall.support.Json;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 

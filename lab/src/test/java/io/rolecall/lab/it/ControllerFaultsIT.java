@@ -234,7 +234,7 @@ class ControllerFaultsIT extends ControllerScene {
     void theControllerSlowsAFightAndNamesTheOtherWriter() {
         LabNode target = machine("gpu");
         RunningAgent controller =
-                run(controller("version: 1\nrules: [{name: off, removeLabels: [" + ROLE + "etcd2]}]"));
+                run(controller("version: 1\n" + NO_SAFETY + "rules: [{name: off, removeLabels: [" + ROLE + "etcd2]}]"));
 
         controller.await("the fight is reported", () -> {
             target.label(ROLE + "etcd2", "true");

@@ -3,6 +3,7 @@ package io.rolecall.lab.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Shell;
 import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.agent.RunningAgent;
@@ -10,7 +11,6 @@ import io.rolecall.lab.cloud.Ec2Instance;
 import io.rolecall.lab.cluster.Access;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.cluster.Release;
-import io.rolecall.support.Json;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -123,7 +123,6 @@ abstract class ControllerScene extends FleetScene {
         JsonNode lease = lease();
         return Json.parseObject(
                         lease.at("/metadata/annotations/rolecall.io~1report").asString(""))
-                .filter(report -> report.path("holder").equals(lease.at("/spec/holderIdentity")))
                 .map(report -> report.path("problems").toString());
     }
 

@@ -2,16 +2,16 @@ package io.rolecall.lab.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rolecall.cli.Cli;
+import io.rolecall.Cli;
 import io.rolecall.cli.Terminal;
 import io.rolecall.config.RulesFile;
+import io.rolecall.config.yaml.YamlFile;
 import io.rolecall.core.Text;
+import io.rolecall.json.Json;
 import io.rolecall.lab.Project;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
 import io.rolecall.lab.agent.Launch;
-import io.rolecall.support.Json;
-import io.rolecall.yaml.YamlFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,9 +3,14 @@ package io.rolecall.lab.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.api.model.PodTemplateSpec;
+import io.rolecall.command.doctor.Setup;
 import io.rolecall.config.RulesFile;
-import io.rolecall.doctor.Setup;
+import io.rolecall.config.yaml.YamlFile;
+import io.rolecall.json.Json;
+import io.rolecall.kube.client.Models;
 import io.rolecall.lab.Scratch;
+import io.rolecall.lab.Shell;
 import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.cloud.FakeAzure;
 import io.rolecall.lab.cloud.FakeGce;
@@ -14,8 +19,6 @@ import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.http.FakeServer;
 import io.rolecall.lab.http.Reply;
-import io.rolecall.support.Json;
-import io.rolecall.yaml.YamlFile;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -59,10 +62,13 @@ class DoctorIT extends DoctorScene {
                 .filter(object -> object.matches("(?s).*\nkind: (DaemonSet|Deployment)\n.*"))
                 .findFirst()
                 .orElseThrow();
-        JsonNode chart =
-                new YamlFile("chart", rendered.getBytes(UTF_8)).typedAsHelm().at("/spec/template");
+        JsonNode chart = Models.toJson(Models.from(
+                new YamlFile("chart", rendered.getBytes(UTF_8)).typedAsHelm().at("/spec/template"),
+                PodTemplateSpec.class));
+        JsonNode tried = Models.toJson(
+                new PodTemplateSpec(setup.pod().metadata(), setup.pod().spec()));
 
-        for (JsonNode pod : List.of(setup.pod(), chart)) {
+        for (JsonNode pod : List.of(tried, chart)) {
             ((ObjectNode) pod.at("/spec/containers/0"))
                     .remove(setup.isController() ? List.of("args", "env") : List.of("args"));
             // The chart adds to the controller's, so that it outlives its own mistakes.
@@ -70,7 +76,21 @@ class DoctorIT extends DoctorScene {
                     .remove(setup.isController() ? List.of("tolerations", "affinity") : List.of())
                     .removeNulls();
         }
-        assertThat(setup.pod()).isEqualTo(chart);
+        assertThat(tried).isEqualTo(chart);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            extraEnv: {A: b}                            | extraEnv is a map, but must be a list
+            hostNetwrok: false                          | did you mean "hostNetwork"?
+            controller: {replicas: [2]}                 | controller.replicas is a list
+            tolerations: [{tolerationSeconds: forever}] | spec.tolerations.tolerationSeconds
+            """)
+    void valuesThatHelmOrTheApiserverWouldRefuseAreNamed(String values, String message) {
+        Shell.Result result = operator().run("doctor", Chart.values(values));
+
+        assertThat(result.err()).contains(message).doesNotContain("Exception");
+        assertThat(result.exit()).isEqualTo(2);
     }
 
     @Test

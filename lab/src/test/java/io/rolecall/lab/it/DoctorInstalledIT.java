@@ -3,6 +3,7 @@ package io.rolecall.lab.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Await;
 import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.agent.RunningAgent;
@@ -13,7 +14,6 @@ import io.rolecall.lab.cluster.Release;
 import io.rolecall.lab.http.Call;
 import io.rolecall.lab.http.FakeServer;
 import io.rolecall.lab.http.Reply;
-import io.rolecall.support.Json;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -127,6 +127,36 @@ class DoctorInstalledIT extends DoctorScene {
         admin().delete("/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings/rolecall-" + namespace);
 
         assertThat(failure(checks(as("auditor"), "--installed"))).contains("changes to Nodes has no binding");
+    }
+
+    @Test
+    void anotherInstallationsBindingDoesNotStandInForAMissingOne() {
+        LabNode only = inPool("web");
+        installWith();
+        pod(only, READY);
+        own(Release.fromChart(cluster, namespace + "-b", Chart.PATH, "--set=priorityClassName="));
+        admin().kubectl("create", "clusterrole", namespace, "--verb=get,list", "--resource=*.*")
+                .check();
+        admin().kubectl("create", "clusterrolebinding", namespace, "--clusterrole=" + namespace, "--user=auditor")
+                .check();
+        admin().delete("/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings/rolecall-" + namespace);
+
+        assertThat(failure(checks(as("auditor"), "--installed"))).contains("changes to Nodes has no binding");
+    }
+
+    @Test
+    void aSidecarThatIsReadyDoesNotHideAnAgentThatIsNot() {
+        LabNode only = inPool("web");
+        installWith();
+        pod(only, READY);
+        admin().send("PATCH", release.pods() + "/" + only.name() + "/status", """
+                {"status": {"containerStatuses": [{"name": "istio-proxy", %s},
+                                                  {"name": "rolecall", "ready": false, "state": {"running": {}}}]}}
+                """.formatted(READY))
+                .check();
+
+        assertThat(laptop().run("status", "--installed", "-n", namespace).check())
+                .contains("its pod is not ready");
     }
 
     @Test

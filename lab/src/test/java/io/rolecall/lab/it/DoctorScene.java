@@ -2,6 +2,7 @@ package io.rolecall.lab.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
 import io.rolecall.lab.agent.Launch;
@@ -10,7 +11,6 @@ import io.rolecall.lab.cluster.ControlPlane;
 import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.cluster.Release;
-import io.rolecall.support.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import io.rolecall.config.yaml.YamlFile;
 import io.rolecall.lab.Await;
 import io.rolecall.lab.Project;
 import io.rolecall.lab.Scratch;
@@ -13,7 +14,6 @@ import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.cloud.FakeAws;
 import io.rolecall.lab.cluster.ApiProxy;
 import io.rolecall.lab.cluster.LabNode;
-import io.rolecall.yaml.YamlFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;

@@ -1,11 +1,11 @@
 package io.rolecall.lab.it;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Shell;
 import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.cloud.Ec2Instance;
 import io.rolecall.lab.cloud.FakeAws;
 import io.rolecall.lab.cluster.LabNode;
-import io.rolecall.support.Json;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 

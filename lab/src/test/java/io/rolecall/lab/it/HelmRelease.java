@@ -1,5 +1,6 @@
 package io.rolecall.lab.it;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
 import io.rolecall.lab.agent.Launch;
@@ -8,7 +9,6 @@ import io.rolecall.lab.cluster.ControlPlane;
 import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.cluster.Release;
-import io.rolecall.support.Json;
 import java.nio.file.Path;
 import java.util.List;
 import tools.jackson.databind.JsonNode;

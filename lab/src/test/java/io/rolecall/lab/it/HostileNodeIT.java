@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Shell;
 import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.agent.RunningAgent;
@@ -12,7 +13,6 @@ import io.rolecall.lab.cluster.ApiProxy;
 import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.http.FakeServer;
-import io.rolecall.support.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.core.Text;
+import io.rolecall.json.Json;
 import io.rolecall.lab.Await;
 import io.rolecall.lab.Child;
 import io.rolecall.lab.Project;
@@ -11,7 +12,6 @@ import io.rolecall.lab.cloud.FakeAws;
 import io.rolecall.lab.cluster.ControlPlane;
 import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
-import io.rolecall.support.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

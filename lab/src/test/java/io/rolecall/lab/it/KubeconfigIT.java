@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Await;
 import io.rolecall.lab.Child;
 import io.rolecall.lab.Ports;
@@ -17,7 +18,6 @@ import io.rolecall.lab.cluster.Access;
 import io.rolecall.lab.cluster.ControlPlane;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.http.Tls;
-import io.rolecall.support.Json;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;

@@ -2,13 +2,14 @@ package io.rolecall.lab.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rolecall.json.Json;
+import io.rolecall.lab.Await;
 import io.rolecall.lab.Project;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.cluster.Release;
-import io.rolecall.support.Json;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,9 +59,12 @@ class KustomizeIT extends Scene {
         agent.await("the write has its Event", () -> !node.changeEvents().isEmpty());
         assertThat(manifests).doesNotContain("kind: Namespace");
         assertThat(Json.text(addRole(token, other).body(), "message")).contains("only the Node that its pod runs on");
-        assertThat(token.send("POST", "/api/v1/namespaces/" + namespace + "/events", event)
-                        .status())
-                .isEqualTo(403);
+        // Its policy is another object than the one for Nodes, and may come into force a moment later.
+        Await.until(
+                "an Event in another namespace is refused",
+                () -> token.send("POST", "/api/v1/namespaces/" + namespace + "/events", event)
+                                .status()
+                        == 403);
     }
 
     @Test

@@ -3,10 +3,12 @@ package io.rolecall.lab.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rolecall.kube.ApiException;
-import io.rolecall.kube.ApiServer;
-import io.rolecall.kube.ClusterConfig;
-import io.rolecall.kube.LeaderElection;
+import io.rolecall.json.Json;
+import io.rolecall.kube.client.ApiException;
+import io.rolecall.kube.client.ApiServer;
+import io.rolecall.kube.kubeconfig.ClusterConfig;
+import io.rolecall.kube.lease.LeaderElection;
+import io.rolecall.kube.lease.LeaderReport;
 import io.rolecall.lab.Await;
 import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.agent.RunningAgent;
@@ -14,9 +16,8 @@ import io.rolecall.lab.cluster.ApiProxy;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.http.FakeServer;
 import io.rolecall.lab.http.Reply;
-import io.rolecall.support.Clocks;
-import io.rolecall.support.Environment;
-import io.rolecall.support.Json;
+import io.rolecall.process.Environment;
+import io.rolecall.time.Clocks;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -84,6 +85,41 @@ class LeadershipIT extends ControllerScene {
     }
 
     @Test
+    void twoInstallationsInOneNamespaceBothLeadAndStatusFindsEach() {
+        String other = "Other_" + fleet;
+        admin().kubectl(
+                        "-n",
+                        installed().namespace(),
+                        "create",
+                        "role",
+                        "leases",
+                        "--verb=get,patch",
+                        "--resource=leases")
+                .check();
+        admin().kubectl(
+                        "-n",
+                        installed().namespace(),
+                        "create",
+                        "rolebinding",
+                        "leases",
+                        "--role=leases",
+                        "--group=system:serviceaccounts")
+                .check();
+        leader(controller(GPU_RULES));
+
+        RunningAgent second = run(controller(GPU_RULES).flags("--instance", other));
+        second.await(
+                "it leads or stands by",
+                () -> second.metric(LEADER) == 1 || second.log().contains("standing by"));
+
+        assertThat(second.metric(LEADER)).isEqualTo(1);
+        awaitRight(second, machine("gpu", GATE), "gpu");
+        assertThat(json(laptop().run("status", selector, "--instance", other, "-o", "json"))
+                        .findValuesAsString("mode"))
+                .containsExactly("controller");
+    }
+
+    @Test
     void aLeaderThatCannotRenewStandsDownAndLeadsAgainLater() {
         ApiProxy proxy = own(new ApiProxy(admin().access()));
         RunningAgent controller =
@@ -133,15 +169,21 @@ class LeadershipIT extends ControllerScene {
             public void leaderIs(String identity) {}
 
             @Override
+            public LeaderReport report() {
+                return LeaderReport.EMPTY;
+            }
+
+            @Override
             public void reached() {}
 
             @Override
             public void failed(ApiException failure) {}
         };
-        ApiServer api =
-                own(ClusterConfig.find(Optional.of(installed().unbound().kubeconfig()), Environment.of(Map.of()))
-                        .orElseThrow());
-        LeaderElection election = new LeaderElection(api, installed().namespace(), "me", Clocks.system(), failing);
+        ApiServer api = own(ClusterConfig.find(
+                        Optional.of(installed().unbound().kubeconfig()), Optional.empty(), Environment.of(Map.of()))
+                .orElseThrow());
+        LeaderElection election =
+                new LeaderElection(api, installed().namespace(), "rolecall", "me", Clocks.system(), failing);
 
         assertThatThrownBy(election::standForOneTerm).hasMessage("cannot start");
 

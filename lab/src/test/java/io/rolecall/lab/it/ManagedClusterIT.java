@@ -3,18 +3,20 @@ package io.rolecall.lab.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import io.fabric8.kubernetes.api.model.PodTemplateSpec;
+import io.rolecall.cluster.PodTemplate;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
-import io.rolecall.core.node.Unserved;
-import io.rolecall.kube.Inspector;
+import io.rolecall.core.node.UnsupportedNodeKind;
+import io.rolecall.json.Json;
+import io.rolecall.kube.client.Models;
 import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cloud.AzureMachine;
 import io.rolecall.lab.cloud.Ec2Instance;
 import io.rolecall.lab.cloud.FakeAzure;
 import io.rolecall.lab.cluster.LabNode;
-import io.rolecall.support.Json;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -34,12 +36,13 @@ class ManagedClusterIT extends ControllerScene {
 
     @ParameterizedTest
     @EnumSource
-    void theChartKeepsTheAgentOffEachKindOfNodeThatTheCodeDoesNotServeAndNeverGatesIt(Unserved kind) {
+    void theChartKeepsTheAgentOffEachKindOfNodeThatTheCodeDoesNotServeAndNeverGatesIt(UnsupportedNodeKind kind) {
         NavigableMap<Key, String> labels = new TreeMap<>(Map.of(new Key.Label("kubernetes.io/os"), "linux"));
         labels.put(new Key.Label(kind.label().getKey()), kind.label().getValue());
-        NodeState other = new NodeState("n", "", Instant.EPOCH, labels, Ledger.EMPTY);
+        NodeState other = NodeState.of("n", "", Instant.EPOCH, labels, Ledger.EMPTY);
 
-        assertThat(Inspector.placementOf(Chart.object("DaemonSet").at("/spec/template"))
+        assertThat(PodTemplate.of(Models.from(Chart.object("DaemonSet").at("/spec/template"), PodTemplateSpec.class))
+                        .placement()
                         .selects(other))
                 .isFalse();
         // The controller serves Windows nodes.
@@ -49,12 +52,12 @@ class ManagedClusterIT extends ControllerScene {
                 .asString();
         assertThat(condition.contains("!object.metadata.?labels[?\"%s\"].optMap(v, v in [\"%s\"])"
                         .formatted(kind.label().getKey(), kind.label().getValue())))
-                .isEqualTo(kind != Unserved.WINDOWS);
+                .isEqualTo(kind != UnsupportedNodeKind.WINDOWS);
     }
 
     @Test
     void theChartLeavesOutNoKindOfNodeThatTheCodeDoesNotKnow() {
-        List<String> known = Stream.of(Unserved.values())
+        List<String> known = Stream.of(UnsupportedNodeKind.values())
                 .map(kind -> kind.label().toString())
                 .toList();
         for (JsonNode object : List.of(
@@ -65,7 +68,7 @@ class ManagedClusterIT extends ControllerScene {
                             .flatMap(term -> term.path("values")
                                     .valueStream()
                                     .map(value -> Json.text(term, "key") + "=" + value.asString())))
-                    .contains(Unserved.AUTOPILOT.label().toString())
+                    .contains(UnsupportedNodeKind.AUTOPILOT.label().toString())
                     .isSubsetOf(known);
         }
     }

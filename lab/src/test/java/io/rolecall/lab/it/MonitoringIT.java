@@ -3,6 +3,7 @@ package io.rolecall.lab.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Await;
 import io.rolecall.lab.Child;
 import io.rolecall.lab.Ports;
@@ -12,7 +13,6 @@ import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cluster.Access;
 import io.rolecall.lab.cluster.LabNode;
-import io.rolecall.support.Json;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.List;

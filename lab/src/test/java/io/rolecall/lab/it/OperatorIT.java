@@ -3,6 +3,7 @@ package io.rolecall.lab.it;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
 import io.rolecall.lab.agent.Launch;
@@ -12,7 +13,6 @@ import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.http.FakeServer;
 import io.rolecall.lab.http.Reply;
-import io.rolecall.support.Json;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.HashMap;

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import io.rolecall.core.node.Ledger;
-import io.rolecall.kube.NodeDocument;
+import io.rolecall.json.Json;
+import io.rolecall.kube.node.NodeDocument;
 import io.rolecall.lab.Shell;
 import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
-import io.rolecall.support.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;

@@ -3,10 +3,10 @@ package io.rolecall.lab.it;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.cluster.ApiProxy;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.http.FakeServer;
-import io.rolecall.support.Json;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -101,6 +101,28 @@ class PodImpactIT extends FleetScene {
                             .check())
                     .contains("these credentials may not list DaemonSets");
         }
+    }
+
+    @Test
+    void aRefusalToListTheOtherNodesIsNotBlamedOnThePods() {
+        LabNode only = machine("gpu");
+        pod("plain", only, "", "", "");
+        ApiProxy proxy = own(new ApiProxy(admin().access()));
+        proxy.fail(
+                call -> call.path().endsWith("/nodes")
+                        && call.parameter("fieldSelector").isEmpty(),
+                FakeServer.ALWAYS,
+                ApiProxy.status(403, "forbidden"));
+
+        assertThat(operator()
+                        .env(
+                                "KUBECONFIG",
+                                admin().access().through(proxy).kubeconfig().toString())
+                        .rules(GPU_RULES)
+                        .run("plan", "--node", only.name())
+                        .check())
+                .contains("may not list the other Nodes")
+                .doesNotContain("may not list pods");
     }
 
     @Test

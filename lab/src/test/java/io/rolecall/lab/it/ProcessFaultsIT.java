@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.core.node.NodeState;
-import io.rolecall.kube.NodeDocument;
+import io.rolecall.kube.node.NodeDocument;
 import io.rolecall.lab.Await;
 import io.rolecall.lab.Ports;
 import io.rolecall.lab.Scratch;

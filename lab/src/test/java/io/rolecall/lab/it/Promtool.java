@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Project;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
-import io.rolecall.support.Json;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import io.rolecall.config.RulesFile;
-import io.rolecall.kube.NodeDocument;
+import io.rolecall.kube.node.NodeDocument;
 import io.rolecall.lab.Project;
 import io.rolecall.lab.Shell;
 import io.rolecall.lab.agent.RunningAgent;

@@ -3,6 +3,7 @@ package io.rolecall.lab.it;
 import static java.util.stream.Collectors.joining;
 
 import io.rolecall.core.facts.Cloud;
+import io.rolecall.json.Json;
 import io.rolecall.lab.Await;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
@@ -20,7 +21,6 @@ import io.rolecall.lab.cluster.ControlPlane;
 import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.cluster.Release;
-import io.rolecall.support.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -3,6 +3,7 @@ package io.rolecall.lab.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
 import io.rolecall.lab.Unchecked;
@@ -13,7 +14,6 @@ import io.rolecall.lab.cluster.LabNode;
 import io.rolecall.lab.cluster.Release;
 import io.rolecall.lab.http.Call;
 import io.rolecall.lab.http.FakeServer;
-import io.rolecall.support.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -143,19 +143,6 @@ class StatusIT extends FleetScene {
         assertThat(status.path("paused").isNull()).isTrue();
     }
 
-    @Test
-    void aControllerThatHasNeverStartedIsNotAtWorkWhateverAgentsLeftOnTheNodes() {
-        release = own(Release.fromChart(release.cluster(), unique("switched"), Chart.PATH));
-        apply(GPU_RULES, machine("worker"), "worker");
-        admin().delete("/apis/apps/v1/namespaces/" + release.namespace() + "/daemonsets/rolecall");
-        own(Release.ofController(release.cluster(), release.namespace(), GPU_RULES));
-
-        Shell.Result result = laptop().run("status", selector, "--installed", "-n", release.namespace(), "--exit-code");
-
-        assertThat(result.err()).contains("1 no controller");
-        assertThat(result.exit()).isEqualTo(1);
-    }
-
     @ParameterizedTest
     @CsvSource({"agent, daemonsets/rolecall", "controller, deployments/rolecall-controller"})
     void aNodeIsNotRightWhileAPodWithEarlierRulesServesIt(String mode, String workload) {
@@ -234,22 +221,20 @@ class StatusIT extends FleetScene {
     }
 
     @Test
-    void aControllersRolloutDoesNotConcernTheNodesOfAnotherController() {
-        useOwnCluster();
-        LabNode reached = machine("worker");
-        reached.label("side", "left");
-        LabNode other = machine("worker");
-        own(Release.ofController(release.cluster(), "right", GPU_RULES, "--set-string=controller.selector=!side"));
-        Release rolling = own(
-                Release.ofController(release.cluster(), "left", GPU_RULES, "--set-string=controller.selector=side"));
-        ObjectNode pod = firstPodOf(rolling, "deployments/rolecall-controller", other);
-        pod.withObject("/metadata/annotations").put("rolecall.io/rules", "earlier");
-        admin().create(rolling.pods(), Json.write(pod));
+    void aControllersSelectorIsTriedOnTheNodesMetadataAlone() {
+        Release installed = own(Release.ofController(
+                release.cluster(), unique("narrow"), GPU_RULES, "--set-string=controller.selector=side"));
+        machine("gpu");
+        ApiProxy proxy = own(new ApiProxy(admin().access()));
 
-        JsonNode status = json(laptop().run("status", selector, "-o", "json"));
+        Launch.withoutCloud()
+                .env("KUBECONFIG", admin().access().through(proxy).kubeconfig().toString())
+                .run("status", selector, "--installed", "-n", installed.namespace())
+                .check();
 
-        assertThat(entry(status, reached).toString()).contains("earlier rules");
-        assertThat(entry(status, other).toString()).doesNotContain("earlier rules");
+        assertThat(proxy.calls(call -> call.parameter("labelSelector").equals("side")))
+                .singleElement()
+                .matches(call -> call.header("accept").contains("PartialObjectMetadataList"));
     }
 
     /** No controller of Kubernetes runs here, so nothing else makes a workload's pods. */

@@ -2,6 +2,7 @@ package io.rolecall.lab.it;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.rolecall.json.Json;
 import io.rolecall.lab.Await;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.cluster.Kube;
@@ -11,7 +12,6 @@ import io.rolecall.lab.http.Call;
 import io.rolecall.lab.http.FakeServer;
 import io.rolecall.lab.http.Reply;
 import io.rolecall.lab.http.Tls;
-import io.rolecall.support.Json;
 import java.util.Base64;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;

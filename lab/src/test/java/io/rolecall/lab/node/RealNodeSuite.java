@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.rolecall.core.Text;
+import io.rolecall.json.Json;
 import io.rolecall.lab.Project;
 import io.rolecall.lab.Scratch;
 import io.rolecall.lab.Shell;
@@ -15,7 +16,6 @@ import io.rolecall.lab.cloud.Sandbox;
 import io.rolecall.lab.cluster.ControlPlane;
 import io.rolecall.lab.cluster.Kube;
 import io.rolecall.lab.cluster.LabNode;
-import io.rolecall.support.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

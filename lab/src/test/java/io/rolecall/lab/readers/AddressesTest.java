@@ -7,18 +7,20 @@ import io.rolecall.cloud.CloudAccess;
 import io.rolecall.cloud.CloudProvider;
 import io.rolecall.cloud.CloudReader;
 import io.rolecall.cloud.CloudSettings;
-import io.rolecall.cloud.Collector;
-import io.rolecall.cloud.JdkTransport;
 import io.rolecall.cloud.Lookup;
 import io.rolecall.cloud.Query;
-import io.rolecall.cloud.Schedule;
+import io.rolecall.cloud.ReadPolicy;
 import io.rolecall.cloud.TagSelection;
 import io.rolecall.cloud.Transport;
+import io.rolecall.cloud.aws.AwsProvider;
 import io.rolecall.cloud.aws.AwsReader;
 import io.rolecall.cloud.azure.AzureEndpoints;
+import io.rolecall.cloud.azure.AzureProvider;
 import io.rolecall.cloud.azure.AzureReader;
-import io.rolecall.cloud.detect.CloudProviders;
-import io.rolecall.cloud.detect.Clouds;
+import io.rolecall.cloud.http.JdkTransport;
+import io.rolecall.cloud.local.Collector;
+import io.rolecall.cloud.providers.CloudProviders;
+import io.rolecall.cloud.providers.Clouds;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Source;
@@ -29,12 +31,11 @@ import io.rolecall.lab.cloud.FakeAzure;
 import io.rolecall.lab.cloud.FakeCloud;
 import io.rolecall.lab.cloud.FakeGce;
 import io.rolecall.lab.cloud.Sandbox;
-import io.rolecall.support.Clocks;
-import io.rolecall.support.Environment;
+import io.rolecall.process.Environment;
+import io.rolecall.time.Clocks;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -63,8 +64,8 @@ class AddressesTest {
     }
 
     private static Facts read(Cloud cloud, CloudReader reader) {
-        Collector collector = new Collector(
-                cloud, reader, new Schedule(CloudSettings.DEFAULT, new Random(1)), InstantSource.system());
+        Collector collector =
+                new Collector(cloud, reader, CloudSettings.DEFAULT, new ReadPolicy(new Random(1)), Clocks.system());
         collector.readDue(_ -> EnumSet.allOf(Source.class));
         return collector.facts();
     }
@@ -97,11 +98,12 @@ class AddressesTest {
 
             Facts facts = read(
                     Cloud.AWS,
-                    AwsReader.open(
-                            Bed.settings("aws: {tags: api, groupTags: true}").aws(),
+                    new AwsReader(
+                            AwsProvider.tagging(Bed.settings("aws: {tags: api, groupTags: true}")),
                             environment,
                             diverting(aws, real),
-                            InstantSource.system()));
+                            Clocks.system(),
+                            TagSelection.ALL));
 
             assertThat(Bed.tags(facts)).containsEntry("a", "b");
             assertThat(addresses.stream().distinct())
@@ -129,7 +131,10 @@ class AddressesTest {
 
             Facts facts = read(
                     Cloud.AZURE,
-                    AzureReader.open(Bed.settings("azure: {tags: api}").azure(), environment, diverting(azure, real)));
+                    new AzureReader(
+                            AzureProvider.tagging(Bed.settings("azure: {tags: api}")),
+                            environment,
+                            diverting(azure, real)));
 
             assertThat(Bed.tags(facts)).containsEntry("a", "b");
             assertThat(addresses)
@@ -190,7 +195,7 @@ class AddressesTest {
         Map<String, String> environment = Sandbox.environment();
         Scratch.write(Path.of(environment.get(Clouds.DMI_VARIABLE), attribute), value + "\n");
 
-        try (Clouds clouds = new Clouds(CloudSettings.DEFAULT, Environment.of(environment), InstantSource.system())) {
+        try (Clouds clouds = new Clouds(CloudSettings.DEFAULT, Environment.of(environment), Clocks.system())) {
             assertThat(clouds.detect(providerId)).isEqualTo(Optional.ofNullable(cloud));
         }
     }
@@ -254,7 +259,6 @@ class AddressesTest {
                     .openBatchReader(
                             new CloudAccess(CloudSettings.DEFAULT, environment, diverting(fake, real), Clocks.system()),
                             false)
-                    .orElseThrow()
                     .tryRead(List.of(new Query(
                             "n", providerId, Instant.EPOCH, cloud, false, _ -> Set.of(), TagsRead.NONE, false)))
                     .getFirst();

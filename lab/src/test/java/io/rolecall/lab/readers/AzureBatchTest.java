@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.node.NodeState;
+import io.rolecall.json.Json;
 import io.rolecall.lab.cloud.FakeAzure;
 import io.rolecall.lab.http.Call;
 import io.rolecall.lab.http.FakeServer;
 import io.rolecall.lab.http.Reply;
-import io.rolecall.support.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -79,6 +79,20 @@ class AzureBatchTest {
                 .hasSize(shape == FakeAzure.Shape.UNIFORM ? 4 : 3);
     }
 
+    @Test
+    void aPlainVmWhoseNameLooksLikeThatOfAScaleSetsMemberIsFoundByIt() {
+        azure.launch(FakeAzure.Shape.VM, "web001234", Map.of("role", "own"));
+        try (Bed byName = new Bed(azure, "cloud: azure")
+                .env("AZURE_SUBSCRIPTION_ID", "0000-1111")
+                .env("AZURE_RESOURCE_GROUP", "MC_Shop(EU)_westeurope")) {
+            assertThat(byName.readFleet(Bed.node("vm-web001234", ""))
+                            .get("vm-web001234")
+                            .tag("role")
+                            .known())
+                    .contains(Optional.of("own"));
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -130,7 +144,7 @@ class AzureBatchTest {
     @Test
     void newMachinesAreReadSinglyAndShareOneReadOfTheirSet() {
         NodeState[] nodes = Stream.of(launch(FakeAzure.Shape.UNIFORM, 20))
-                .map(old -> new NodeState(old.name(), old.providerId(), Instant.now(), old.values(), old.ledger()))
+                .map(old -> NodeState.of(old.name(), old.providerId(), Instant.now(), old.values(), old.ledger()))
                 .toArray(NodeState[]::new);
 
         assertThat(bed.readFleet(nodes).values())

@@ -3,10 +3,10 @@ package io.rolecall.lab.readers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.core.facts.Facts;
+import io.rolecall.json.Json;
 import io.rolecall.lab.cloud.FakeAzure;
 import io.rolecall.lab.http.FakeServer;
 import io.rolecall.lab.http.Reply;
-import io.rolecall.support.Json;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;

@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rolecall.cloud.BatchReader;
 import io.rolecall.cloud.CloudSettings;
-import io.rolecall.cloud.Collector;
-import io.rolecall.cloud.FleetCollector;
-import io.rolecall.cloud.FleetReader;
 import io.rolecall.cloud.Lookup;
 import io.rolecall.cloud.Query;
 import io.rolecall.cloud.TagSelection;
-import io.rolecall.cloud.detect.Clouds;
+import io.rolecall.cloud.batch.FleetCollector;
+import io.rolecall.cloud.batch.FleetReader;
+import io.rolecall.cloud.local.Collector;
+import io.rolecall.cloud.providers.Clouds;
 import io.rolecall.config.RulesFile;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
@@ -30,8 +30,8 @@ import io.rolecall.core.rules.RuleSet;
 import io.rolecall.core.rules.Verify;
 import io.rolecall.lab.cloud.FakeCloud;
 import io.rolecall.lab.cloud.Sandbox;
-import io.rolecall.support.Clocks;
-import io.rolecall.support.Environment;
+import io.rolecall.process.Environment;
+import io.rolecall.time.Clocks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -123,11 +123,11 @@ final class Bed implements AutoCloseable {
     }
 
     static NodeState node(String name, String providerId) {
-        return new NodeState(name, providerId, Instant.EPOCH, new TreeMap<>(), Ledger.EMPTY);
+        return NodeState.of(name, providerId, Instant.EPOCH, new TreeMap<>(), Ledger.EMPTY);
     }
 
     static NodeState gatedNode(String name, String providerId) {
-        return new NodeState(
+        return NodeState.of(
                 name,
                 providerId,
                 Instant.EPOCH,

@@ -8,14 +8,14 @@ import io.rolecall.cloud.CloudAccess;
 import io.rolecall.cloud.CloudException;
 import io.rolecall.cloud.CloudReader;
 import io.rolecall.cloud.CloudSettings;
-import io.rolecall.cloud.JdkTransport;
 import io.rolecall.cloud.Lookup;
 import io.rolecall.cloud.Query;
 import io.rolecall.cloud.Route;
 import io.rolecall.cloud.TagSelection;
 import io.rolecall.cloud.Transport;
-import io.rolecall.cloud.detect.CloudProviders;
-import io.rolecall.cloud.detect.Clouds;
+import io.rolecall.cloud.http.JdkTransport;
+import io.rolecall.cloud.providers.CloudProviders;
+import io.rolecall.cloud.providers.Clouds;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Machine;
 import io.rolecall.core.node.NodeState;
@@ -26,8 +26,8 @@ import io.rolecall.lab.cloud.GceInstance;
 import io.rolecall.lab.cloud.Sandbox;
 import io.rolecall.lab.cloud.TagPath;
 import io.rolecall.lab.http.FakeServer;
-import io.rolecall.support.Clocks;
-import io.rolecall.support.Environment;
+import io.rolecall.process.Environment;
+import io.rolecall.time.Clocks;
 import java.net.URLDecoder;
 import java.time.Instant;
 import java.util.List;
@@ -61,7 +61,9 @@ class MetadataJunkTest {
                     Transport.Response response = real.send(request);
                     return untilDamage.getAndDecrement() == 0
                             ? new Transport.Response(
-                                    response.status(), response.headers(), damage(response.body(), random))
+                                    response.status(),
+                                    response.headers(),
+                                    damage(response.text(), random).getBytes(UTF_8))
                             : response;
                 };
                 CloudReader reader = CloudProviders.of(
@@ -92,7 +94,10 @@ class MetadataJunkTest {
             Transport transport = request -> {
                 Transport.Response response = real.send(request);
                 return request.route() == Route.BATCH
-                        ? new Transport.Response(response.status(), response.headers(), damage(response.body(), random))
+                        ? new Transport.Response(
+                                response.status(),
+                                response.headers(),
+                                damage(response.text(), random).getBytes(UTF_8))
                         : response;
             };
             Optional<Cloud> cloud = Clouds.named(fake.providerId());
@@ -104,8 +109,7 @@ class MetadataJunkTest {
                                     Environment.of(Sandbox.environment(fake)),
                                     transport,
                                     Clocks.system()),
-                            true)
-                    .orElseThrow();
+                            true);
             Query query =
                     new Query("n", fake.providerId(), Instant.EPOCH, cloud, false, _ -> Set.of(), TagsRead.NONE, false);
 

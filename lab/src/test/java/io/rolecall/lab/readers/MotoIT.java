@@ -1,5 +1,6 @@
 package io.rolecall.lab.readers;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
@@ -7,9 +8,11 @@ import static org.assertj.core.api.Assertions.entry;
 import io.rolecall.cloud.Answer;
 import io.rolecall.cloud.CloudException;
 import io.rolecall.cloud.CloudReader;
-import io.rolecall.cloud.JdkTransport;
+import io.rolecall.cloud.TagSelection;
 import io.rolecall.cloud.Transport;
+import io.rolecall.cloud.aws.AwsProvider;
 import io.rolecall.cloud.aws.AwsReader;
+import io.rolecall.cloud.http.JdkTransport;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Machine;
 import io.rolecall.core.facts.Reading;
@@ -23,12 +26,12 @@ import io.rolecall.lab.Unchecked;
 import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cloud.FakeAws;
 import io.rolecall.lab.cloud.Sandbox;
-import io.rolecall.support.Environment;
+import io.rolecall.process.Environment;
+import io.rolecall.time.Clocks;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -123,13 +126,15 @@ class MotoIT {
                     ? new Transport.Response(
                             403,
                             Map.of(),
-                            "<Response><Errors><Error><Code>AccessDenied</Code></Error></Errors><Error><Code>AccessDenied</Code></Error></Response>")
+                            "<Response><Errors><Error><Code>AccessDenied</Code></Error></Errors><Error><Code>AccessDenied</Code></Error></Response>"
+                                    .getBytes(UTF_8))
                     : real.send(request);
-            CloudReader reader = AwsReader.open(
-                    Bed.settings("aws: {tags: api, groupTags: true}").aws(),
+            CloudReader reader = new AwsReader(
+                    AwsProvider.tagging(Bed.settings("aws: {tags: api, groupTags: true}")),
                     withKeys,
                     transport,
-                    InstantSource.system());
+                    Clocks.system(),
+                    TagSelection.ALL);
             Machine machine = new Machine(Map.of("region", "us-east-1"), instanceId, Optional.empty());
 
             Answer<Tags> own = reader.tags(machine);

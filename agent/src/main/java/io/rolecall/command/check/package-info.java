@@ -1,0 +1,5 @@
+/** {@code check}, which validates a rules file. */
+@NullMarked
+package io.rolecall.command.check;
+
+import org.jspecify.annotations.NullMarked;

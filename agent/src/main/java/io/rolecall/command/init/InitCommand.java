@@ -1,0 +1,95 @@
+package io.rolecall.command.init;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rolecall.cli.ExitCode;
+import io.rolecall.cli.FleetOptions;
+import io.rolecall.cli.Subcommand;
+import io.rolecall.cli.Terminal;
+import io.rolecall.cluster.Coverage;
+import io.rolecall.config.RulesFile;
+import io.rolecall.core.inference.Draft;
+import io.rolecall.core.inference.Inference;
+import io.rolecall.core.node.NodeState;
+import io.rolecall.net.Failures;
+import io.rolecall.process.UsageException;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "init",
+        description =
+                "Print a rules file that gives the Nodes the roles and role taints that they have now, and name the Nodes that differ from their pool. It only reads the cluster and the cloud. It looks at every Node unless -l is given.",
+        footer = {"  rolecall init > rolecall.yaml", "  rolecall init --cases rolecall.cases.yaml > rolecall.yaml"})
+public final class InitCommand extends Subcommand {
+    @Option(
+            names = "--facts",
+            paramLabel = "FILE",
+            description = "A snapshot from facts --all -o json, so that no cloud is asked.")
+    Optional<Path> snapshot = Optional.empty();
+
+    @Option(
+            names = "--cases",
+            paramLabel = "FILE",
+            description = "Write a case for each kind of node to this file, for rolecall test.")
+    Optional<Path> cases = Optional.empty();
+
+    @Mixin
+    final FleetOptions fleet = new FleetOptions(session);
+
+    public InitCommand(Terminal terminal) {
+        super(terminal);
+    }
+
+    @Override
+    protected int run() throws IOException {
+        if (session.nodeFlag().isPresent()) {
+            throw new UsageException("init learns from many Nodes; leave out --node, or choose some with -l");
+        }
+        DraftNotes notes = new DraftNotes(printer);
+        List<NodeState> nodes =
+                fleet.list().nodes().stream().filter(Coverage.AGENTS::serves).toList();
+        if (nodes.isEmpty()) {
+            throw new IOException(
+                    "there is no Node that Rolecall would serve, so there is nothing to draft rules from");
+        }
+        MachineInventory inventory = snapshot.isPresent()
+                ? MachineInventory.ofSnapshot(nodes, snapshot.orElseThrow())
+                : MachineInventory.ofClouds(nodes, session.environment(), printer);
+        notes.printSurvey(inventory);
+        Inference.Result result = Inference.draft(inventory.surveyed());
+        if (!(result instanceof Draft draft)) {
+            notes.printFailure((Inference.NoDraft) result);
+            return ExitCode.FAILED;
+        }
+        DraftYaml yaml = new DraftYaml(draft, inventory.settings().forReading(draft.variables()));
+        write(yaml);
+        notes.printDraft(draft, nodes);
+        return fleet.leftOutANode() ? ExitCode.FAILED : ExitCode.DONE;
+    }
+
+    private void write(DraftYaml yaml) throws IOException {
+        // A fleet could need more than a rules file may hold. That is better said now than by the next command.
+        RulesFile.parse("the draft", yaml.rules().getBytes(UTF_8));
+        Path file = cases.orElse(null);
+        if (file != null) {
+            try {
+                Files.writeString(file, yaml.cases(), StandardOpenOption.CREATE_NEW);
+            } catch (FileAlreadyExistsException e) {
+                throw new UsageException(
+                        file + " exists, and init overwrites nothing; remove it, or give --cases another name");
+            } catch (IOException e) {
+                throw new UsageException(file + " cannot be written: " + Failures.describe(e));
+            }
+        }
+        printer.print(yaml.rules());
+    }
+}

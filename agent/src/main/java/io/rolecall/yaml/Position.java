@@ -1,6 +1,0 @@
-package io.rolecall.yaml;
-
-/** A place in a file, counted from one. */
-public record Position(int line, int column) {
-    public static final Position START = new Position(1, 1);
-}

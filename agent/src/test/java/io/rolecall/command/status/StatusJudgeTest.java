@@ -1,0 +1,128 @@
+package io.rolecall.command.status;
+
+import static io.rolecall.cluster.MadeUpCluster.READY;
+import static io.rolecall.cluster.MadeUpCluster.UNREADY;
+import static io.rolecall.cluster.MadeUpCluster.node;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rolecall.cluster.MadeUpCluster;
+import io.rolecall.core.node.Change;
+import io.rolecall.core.node.History;
+import io.rolecall.core.node.Ledger;
+import io.rolecall.core.node.Problem;
+import io.rolecall.core.node.Roles;
+import io.rolecall.core.node.Subject;
+import io.rolecall.core.node.Waiting;
+import io.rolecall.core.rules.Gate;
+import io.rolecall.core.safety.NodeVerdict;
+import io.rolecall.json.Json;
+import io.rolecall.kube.lease.LeaderReport;
+import io.rolecall.kube.node.LedgerCodec;
+import io.rolecall.kube.node.NodeDocument;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class StatusJudgeTest {
+    private static final String GATE = "taints: [{key: " + Gate.DEFAULT.taint() + ", effect: NoSchedule}]";
+    private static final String PAUSED = "annotations: {rolecall.io/paused: a reason}";
+
+    private final MadeUpCluster cluster = new MadeUpCluster();
+
+    private NodeStatus judge(NodeDocument node) {
+        return new StatusJudge(cluster.survey(), Gate.DEFAULT, _ -> Optional.empty()).judge(node);
+    }
+
+    private static NodeDocument recording(Ledger ledger) {
+        return node("a", "annotations: {rolecall.io/state: '" + LedgerCodec.encode(ledger, null) + "'}", "");
+    }
+
+    private static String stateInJson(NodeStatus status) {
+        return Json.text(new NodeStatusText(status).json(), "state");
+    }
+
+    @Test
+    void aNodeWithAReadyAgentIsRightOnceItsGateIsLifted() {
+        cluster.pod(cluster.agents("rolecall"), "a", READY);
+
+        assertThat(judge(node("a", "", GATE)))
+                .returns(NodeVerdict.GATED, NodeStatus::verdict)
+                .matches(NodeStatus::needsAttention);
+        assertThat(judge(node("a")))
+                .returns(NodeVerdict.RIGHT, NodeStatus::verdict)
+                .returns(false, NodeStatus::needsAttention);
+        assertThat(judge(node("b")).verdict()).isEqualTo(NodeVerdict.NO_AGENT);
+    }
+
+    @Test
+    void anUnreadyAgentIsAProblemThoughItsNodeRecordsNone() {
+        cluster.pod(cluster.agents("rolecall"), "a", UNREADY);
+
+        assertThat(judge(node("a")).problems()).singleElement().matches(problem -> problem.isAbout(Subject.Part.AGENT));
+    }
+
+    @Test
+    void aPauseCountsOnlyOnceTheGateIsLifted() {
+        cluster.pod(cluster.agents("rolecall"), "a", READY);
+
+        assertThat(judge(node("a", PAUSED, GATE)).pause()).isEmpty();
+        assertThat(judge(node("a", PAUSED, "")))
+                .returns(NodeVerdict.PAUSED, NodeStatus::verdict)
+                .returns("right", StatusJudgeTest::stateInJson);
+    }
+
+    @Test
+    void aHeldPlanIsAProblemInJsonAndOnlyForItsOwnInstallation() {
+        cluster.pod(cluster.agents("ours"), "a", READY);
+        List<Change> changes = List.of(new Change(Roles.label("web"), "", null, "role", ""));
+        Waiting held =
+                Waiting.of(new Waiting.Held("a reason"), Instant.EPOCH, changes, new Waiting.Identity("id", "r"));
+        NodeDocument node = recording(Ledger.EMPTY.withWaiting("theirs", Optional.of(held)));
+        assertThat(judge(node))
+                .returns(NodeVerdict.HELD, NodeStatus::verdict)
+                .returns("problem", StatusJudgeTest::stateInJson);
+
+        cluster.askedAbout = Optional.of("ours");
+        assertThat(judge(node).verdict()).isEqualTo(NodeVerdict.RIGHT);
+    }
+
+    @Test
+    void aDryRunIsNeverRightAndARuleCalledAgentDoesNotHideIt() {
+        cluster.pod(cluster.agents("rolecall", "--dry-run"), "a", READY);
+
+        NodeStatus status =
+                judge(recording(Ledger.EMPTY.withProblems("rolecall", List.of(Problem.ofRule("agent", "undecided")))));
+
+        assertThat(status.verdict()).isEqualTo(NodeVerdict.DRY_RUN);
+        assertThat(judge(node("a")).needsAttention()).isTrue();
+    }
+
+    @Test
+    void aNodeThatIsNotServedNeedsNoAttentionAndKeepsItsStateInJson() {
+        cluster.pod(cluster.agents("rolecall"), "b", READY);
+
+        assertThat(judge(node("a", "labels: {kubernetes.io/os: windows}", "")))
+                .returns(NodeVerdict.NOT_SERVED, NodeStatus::verdict)
+                .returns(false, NodeStatus::needsAttention)
+                .returns("no agent", StatusJudgeTest::stateInJson);
+    }
+
+    @Test
+    void aControllerThatHasNeverStartedIsNotAtWorkWhateverAgentsLeftOnTheNodes() {
+        cluster.controller("rolecall", 0);
+
+        assertThat(judge(recording(Ledger.EMPTY.withHistory("rolecall", History.blank(true)))))
+                .returns(NodeVerdict.NO_CONTROLLER, NodeStatus::verdict)
+                .matches(NodeStatus::needsAttention);
+    }
+
+    @Test
+    void aNodeThatTheControllerHasYetToCheckIsNotShownAsRight() {
+        cluster.controller("rolecall", 1);
+        cluster.leader("rolecall", LeaderReport.STARTING);
+
+        assertThat(judge(node("a")).problems()).containsExactly(LeaderReport.PENDING);
+        assertThat(judge(node("a", "", GATE)).verdict()).isEqualTo(NodeVerdict.GATED);
+    }
+}
