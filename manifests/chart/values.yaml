@@ -180,7 +180,8 @@ controller:
               - {key: node-role.kubernetes.io/control-plane, operator: Exists}
   # These let it start before there is a CNI or a cloud controller. So that its own mistake cannot stop it, it also always
   # tolerates the gate, NoExecute taints, and the NoSchedule taints that the rules name. It does not tolerate everything, as
-  # the agent does, since it has to leave a node that is drained or unreachable.
+  # the agent does, since it has to leave a node that is drained or unreachable. It stays on one that is only not ready, as
+  # every node is until it has a CNI.
   tolerations:
     - {key: node-role.kubernetes.io/control-plane, operator: Exists}
     - {key: node-role.kubernetes.io/master, operator: Exists}
@@ -190,8 +191,12 @@ controller:
     - {key: node.kubernetes.io/network-unavailable, operator: Exists}
     - {key: node.cloudprovider.kubernetes.io/uninitialized, operator: Exists}
     - {key: node.cilium.io/agent-not-ready, operator: Exists}
+  # With false it tolerates only the NoExecute taints that the rules or their permit name outright. Set that on AKS and
+  # OpenShift, which merge a pod's tolerations, so that it would otherwise stay on an unreachable node.
+  tolerateEveryNoExecute: true
 
-# Both need the Prometheus Operator.
+# Both need the Prometheus Operator, and the labels that your Prometheus selects. For kube-prometheus-stack, give both
+# labels: {release: NAME}, with the name of that stack's Helm release. rolecall doctor checks this.
 podMonitor:
   enabled: false
   interval: 60s

@@ -9,9 +9,12 @@ rules:
   - apiGroups: [""]
     resources: [nodes, pods]
     verbs: [list]
-  # A DaemonSet's pods do not show its node affinity.
+  # These are listed to find the workloads that would have no node, though they may have no pod now.
   - apiGroups: [apps]
-    resources: [daemonsets]
+    resources: [daemonsets, deployments, statefulsets]
+    verbs: [list]
+  - apiGroups: [batch]
+    resources: [cronjobs]
     verbs: [list]
   # In controller mode, status reads the Lease to see whether a controller is at work.
   - apiGroups: [coordination.k8s.io]
@@ -24,25 +27,5 @@ kind: ClusterRoleBinding
 metadata:
   name: rolecall-preview
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: rolecall-preview}
-subjects:
-  - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: rolecall-preview}
----
-# This part is for --installed, which reads the rules from the pods' template.
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata:
-  name: rolecall-preview
-  namespace: rolecall
-rules:
-  - apiGroups: [apps]
-    resources: [daemonsets, deployments]
-    verbs: [list]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  name: rolecall-preview
-  namespace: rolecall
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: rolecall-preview}
 subjects:
   - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: rolecall-preview}

@@ -6,3 +6,6 @@ cases:
   - name: a pool for one zone shares its role with the other zones' pools
     tags: {aks-managed-poolName: webz2}
     expect: {roles: [web]}
+  - name: an auto-provisioned node goes by its NodePool alone
+    tags: {karpenter.sh_nodepool: batch, aks-managed-poolName: hidden}
+    expect: {roles: [batch]}

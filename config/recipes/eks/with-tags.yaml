@@ -5,7 +5,7 @@ rules:
   - name: node-group
     when:
       nodeLabels:
-        eks.amazonaws.com/nodegroup: {regex: "(?P<group>.+?)(-([a-z]{2}(-gov)?-[a-z]+-)?[1-9][a-f])?"}
+        eks.amazonaws.com/nodegroup: {regex: "(?P<group>.+?)(-([a-z]{2}(-gov)?-[a-z]+-)?[1-9][a-f])?(-[0-9A-Za-z]{26})?"}
     roles: [$(match.group|slug)]
   - name: role-tag
     roles: [$(tags.node-role)]

@@ -21,9 +21,11 @@ spec:
   groups:
     - name: rolecall
       rules:
-        # This one reads kube-state-metrics, so it fires even where no agent has started.
+        # This one reads kube-state-metrics, so it fires even where no agent has started. OpenShift keeps those metrics
+        # from a project's alerts, so it reads the agents' own too.
         - alert: RolecallNodeGatedTooLong
           expr: max by (node) (kube_node_spec_taint{key={{ (include "rolecall.bounds" . | fromJson).gate | quote }}})
+            {{- if not (include "rolecall.isController" .) }} or max by (node) (rolecall_gated{{ $here }}) > 0{{ end }}
           for: {{ .Values.alerts.gatedFor }}
           labels: {{ $critical }}
           annotations:

@@ -6,11 +6,12 @@
 {{- $y := 0 }}
 {{- range $index, $panel := (.Files.Get "dashboard.yaml" | replace "NAMESPACE" $namespace | fromYaml).panels }}
 {{- if or (not $panel.controllerOnly) (include "rolecall.isController" $) }}
+{{- /* Over a range of time, a number would go on showing its last value after every pod has gone. */}}
+{{- $isNumber := eq $panel.type "stat" }}
 {{- $targets := list }}
 {{- range $legend, $query := $panel.queries }}
-{{- $targets = append $targets (dict "refId" (printf "Q%d" (len $targets)) "legendFormat" $legend "expr" $query "datasource" $source) }}
+{{- $targets = append $targets (dict "refId" (printf "Q%d" (len $targets)) "legendFormat" $legend "expr" $query "datasource" $source "instant" $isNumber "range" (not $isNumber)) }}
 {{- end }}
-{{- $isNumber := eq $panel.type "stat" }}
 {{- $size := ternary (dict "w" 4 "h" 4) (dict "w" 12 "h" 8) $isNumber }}
 {{- $defaults := dict "min" 0 "unit" ($panel.unit | default "short") }}
 {{- if $isNumber }}

@@ -24,6 +24,11 @@ spec:
     - name: served-by-rolecall
       expression: >-
         {{- include "rolecall.serves" . | nindent 8 }}
+    # These NodePools cannot be told to expect the gate, so Karpenter would launch another node for each one that has it.
+    - name: not-in-a-built-in-pool-of-eks-auto-mode
+      expression: >-
+        object.metadata.?labels[?"eks.amazonaws.com/compute-type"].orValue("") != "auto" ||
+        !(object.metadata.?labels[?"karpenter.sh/nodepool"].orValue("") in ["general-purpose", "system"])
     - name: not-yet-gated
       expression: >-
         !object.spec.?taints.orValue([]).exists(t, t.key == {{ $gate }} && t.effect != "PreferNoSchedule")

@@ -19,7 +19,7 @@ metadata:
   {{- end }}
 {{- end }}
 ---
-# RBAC cannot say "its own Node", or "only these keys". The admission policy does.
+# These rules cannot say "its own Node", or "only these keys". For writes, the admission policy does.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

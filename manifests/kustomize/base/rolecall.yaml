@@ -30,7 +30,7 @@ metadata:
     app.kubernetes.io/version: 0.1.0
 ---
 # Source: rolecall/templates/rbac.yaml
-# RBAC cannot say "its own Node", or "only these keys". The admission policy does.
+# These rules cannot say "its own Node", or "only these keys". For writes, the admission policy does.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

@@ -124,3 +124,17 @@ tests:
             exp_annotations:
               summary: Rolecall is still paused on 1 of the nodes, so nothing is repaired there.
               description: Run rolecall status --installed -n rolecall to see the reasons, and rolecall resume once they no longer hold.
+  # A project's alerts on OpenShift see no metric of kube-state-metrics about Nodes.
+  - name: without kube-state-metrics
+    interval: 1m
+    input_series:
+      - {series: 'rolecall_gated{namespace="rolecall", node="stuck"}', values: 1x30}
+      - {series: 'rolecall_gated{namespace="rolecall", node="quick"}', values: 0x30}
+    alert_rule_test:
+      - eval_time: 11m
+        alertname: RolecallNodeGatedTooLong
+        exp_alerts:
+          - exp_labels: {node: stuck, severity: critical, namespace: rolecall}
+            exp_annotations:
+              summary: Node stuck is still gated, and takes no pods.
+              description: Run rolecall status --installed -n rolecall stuck.

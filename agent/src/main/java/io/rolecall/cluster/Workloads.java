@@ -1,6 +1,7 @@
 package io.rolecall.cluster;
 
 import io.fabric8.kubernetes.api.model.Affinity;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NodeAffinity;
 import io.fabric8.kubernetes.api.model.NodeSelector;
 import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
@@ -9,7 +10,13 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.apps.StatefulSet;
+import io.fabric8.kubernetes.api.model.batch.v1.CronJob;
+import io.fabric8.kubernetes.api.model.batch.v1.CronJobList;
+import io.rolecall.core.scheduling.PodOwner;
 import io.rolecall.core.scheduling.Requirement;
 import io.rolecall.core.scheduling.RunningPod;
 import io.rolecall.core.scheduling.Toleration;
@@ -17,10 +24,12 @@ import io.rolecall.core.scheduling.Workload;
 import io.rolecall.kube.client.ApiException;
 import io.rolecall.kube.client.ApiServer;
 import io.rolecall.kube.client.PageSize;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -76,6 +85,31 @@ public final class Workloads {
             placements.put(placement.name(), placement);
         });
         return placements;
+    }
+
+    /** All the Deployments, StatefulSets, DaemonSets and CronJobs. */
+    public static List<PodOwner> owners(ApiServer api) throws ApiException {
+        List<PodOwner> owners = new ArrayList<>();
+        BiConsumer<HasMetadata, PodTemplateSpec> add =
+                (owner, pods) -> owners.add(new PodOwner(owner.getKind(), of(owner.getMetadata(), pods.getSpec())));
+        api.forEach(
+                PageSize.LARGE,
+                client -> client.apps().deployments().inAnyNamespace(),
+                (Deployment each) -> add.accept(each, each.getSpec().getTemplate()));
+        api.forEach(
+                PageSize.LARGE,
+                client -> client.apps().statefulSets().inAnyNamespace(),
+                (StatefulSet each) -> add.accept(each, each.getSpec().getTemplate()));
+        api.forEach(
+                PageSize.LARGE,
+                client -> client.apps().daemonSets().inAnyNamespace(),
+                (DaemonSet each) -> add.accept(each, each.getSpec().getTemplate()));
+        api.forEach(
+                PageSize.LARGE,
+                client -> client.resources(CronJob.class, CronJobList.class).inAnyNamespace(),
+                (CronJob each) -> add.accept(
+                        each, each.getSpec().getJobTemplate().getSpec().getTemplate()));
+        return owners;
     }
 
     static Workload of(ObjectMeta metadata, PodSpec spec) {

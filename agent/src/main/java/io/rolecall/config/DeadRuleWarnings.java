@@ -230,7 +230,7 @@ record DeadRuleWarnings(RuleSet rules, CloudSettings cloud, RuleReader places, D
         // The roles can grow between the two rules, so the same `unless` on roles may rule out the later one alone.
         boolean sameUnless = later.unless().equals(earlier.unless())
                 && later.unless().stream().noneMatch(Condition.HasRole.class::isInstance);
-        return later.forEachTag().isEmpty()
+        return later.forEach().isEmpty()
                 && earlier.when().containsAll(later.when())
                 && (later.unless().isEmpty() || sameUnless)
                 && later.actions().stream()

@@ -7,6 +7,7 @@ import io.rolecall.core.Text;
 import io.rolecall.core.rules.Action;
 import io.rolecall.core.rules.Rule;
 import io.rolecall.core.rules.RuleSet;
+import io.rolecall.core.rules.TextPattern;
 import io.rolecall.core.rules.Variable;
 import io.rolecall.core.rules.Verify;
 import java.time.Duration;
@@ -42,14 +43,18 @@ record ModeWarnings(Section root, RuleSet rules, Function<Rule, Position> places
         }
         for (Rule rule : rules.rules()) {
             String title = "rule " + Text.quote(rule.name());
-            rule.variables().stream()
-                    .filter(Variable::isOpenToKubelet)
-                    .findFirst()
-                    .ifPresent(
-                            read -> diagnostics.warning(
-                                    places.apply(rule),
-                                    title + " reads " + read.describe()
-                                            + " from nodeLabels, which a kubelet can set for itself, so the controller cannot vouch for its result; match on a tag or on metadata"));
+            if (rule.readsKubeletLabels()) {
+                String read = rule.variables().stream()
+                        .filter(Variable::isOpenToKubelet)
+                        .findFirst()
+                        .map(Variable::describe)
+                        .orElseGet(() -> "each label that matches "
+                                + TextPattern.describe(rule.forEachOf(Variable.Scope.NODE_LABELS)));
+                diagnostics.warning(
+                        places.apply(rule),
+                        title + " reads " + read
+                                + " from nodeLabels, which a kubelet can set for itself, so the controller cannot vouch for its result; match on a tag or on metadata");
+            }
             if (rule.onError() == Rule.OnError.WARN
                     && (rule.tagImport().isPresent()
                             || rule.actions().stream().anyMatch(Action.SetTaint.class::isInstance))) {

@@ -8,6 +8,7 @@ import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.rules.Action;
 import io.rolecall.core.rules.Condition;
+import io.rolecall.core.rules.ForEach;
 import io.rolecall.core.rules.Glob;
 import io.rolecall.core.rules.Regex;
 import io.rolecall.core.rules.Rule;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the {@code rules} list. */
@@ -40,7 +42,7 @@ final class RuleReader {
             "removeLabels",
             "removeTaints",
             "import");
-    static final List<String> FOR_EACH_FIELDS = List.of("tags");
+    static final List<String> FOR_EACH_FIELDS = List.of("tags", "nodeLabels");
     static final List<String> CONDITIONS = List.of("tags", "metadata", "nodeLabels", "nodeName", "roles");
     static final List<String> PREFIXES = List.of("labelPrefix", "taintPrefix");
 
@@ -101,11 +103,11 @@ final class RuleReader {
         }
         section.fields().forEach(field -> fieldPlaces.put(List.of(name, field.name()), field.at()));
         List<Condition> when = conditions(section, "when", title, CONDITIONS);
-        List<TextPattern> forEachTag = forEachTag(section, title);
+        Optional<ForEach> forEach = forEach(section, title);
         TemplateParser templates = new TemplateParser(
                 filters,
-                groupNames(when, forEachTag, section, title),
-                section.find("forEach").isPresent(),
+                groupNames(when, forEach.map(ForEach::names).orElse(List.of()), section, title),
+                forEach.map(ForEach::word),
                 diagnostics);
         ActionReader reader = new ActionReader(section, title, settings, templates, patterns, diagnostics);
         List<Action> actions = reader.read();
@@ -113,7 +115,7 @@ final class RuleReader {
         if (tagImport.isPresent() && !(actions.isEmpty() && reader.prunes().isEmpty())) {
             diagnostics.error(section.at("import"), title + " both imports and sets keys; make two rules of it");
         }
-        if (tagImport.isPresent() && !forEachTag.isEmpty()) {
+        if (tagImport.isPresent() && forEach.isPresent()) {
             diagnostics.error(
                     section.at("forEach"),
                     title + " has both forEach and import, which already takes each tag; keep one");
@@ -125,24 +127,31 @@ final class RuleReader {
                 section.flag("required"),
                 actions,
                 tagImport,
-                forEachTag,
+                forEach,
                 section.choice("onError", List.of("hold", "warn")).equals("warn")
                         ? Rule.OnError.WARN
                         : Rule.OnError.HOLD,
                 reader.prunes());
     }
 
-    private List<TextPattern> forEachTag(Section rule, String title) {
+    private Optional<ForEach> forEach(Section rule, String title) {
         if (rule.find("forEach").isEmpty()) {
-            return List.of();
+            return Optional.empty();
         }
         Section section = rule.section("forEach", "forEach of " + title).allowing(FOR_EACH_FIELDS);
-        return patterns.condition(section, "tags");
+        if (section.find("nodeLabels").isEmpty()) {
+            return Optional.of(new ForEach(Variable.Scope.TAGS, patterns.condition(section, "tags")));
+        }
+        if (section.find("tags").isPresent()) {
+            diagnostics.error(
+                    section.at("tags"), "forEach of " + title + " has both tags and nodeLabels; make two rules of it");
+        }
+        return Optional.of(new ForEach(Variable.Scope.NODE_LABELS, patterns.condition(section, "nodeLabels")));
     }
 
     /** The names that the rule's regexes capture. The patterns of one list are alternatives, so they may share a name. */
-    private Set<String> groupNames(List<Condition> when, List<TextPattern> forEachTag, Section rule, String title) {
-        Set<String> names = new TreeSet<>(TextPattern.groupNames(forEachTag));
+    private Set<String> groupNames(List<Condition> when, List<TextPattern> ofForEach, Section rule, String title) {
+        Set<String> names = new TreeSet<>(TextPattern.groupNames(ofForEach));
         for (Condition condition : when) {
             for (String name : TextPattern.groupNames(condition.globs())) {
                 if (!names.add(name)) {
@@ -186,7 +195,7 @@ final class RuleReader {
             Section entries = section.section(scope, field + "." + scope + " of " + title);
             for (Yaml.Field entry : entries.fields()) {
                 List<TextPattern> globs = patterns.condition(entries, entry.name());
-                new TemplateParser(filters, Set.of(), false, diagnostics)
+                new TemplateParser(filters, Set.of(), Optional.empty(), diagnostics)
                         .variable(scope, entry.name(), entry.at())
                         .ifPresent(variable -> conditions.add(new Condition.Matches(variable, globs)));
             }
@@ -217,7 +226,11 @@ final class RuleReader {
         List<Rule> pruners =
                 rules.stream().filter(rule -> !rule.prunes().isEmpty()).toList();
         for (Rule rule : rules) {
-            for (Variable read : rule.variables()) {
+            Stream<Variable> goneThrough = removers.keySet().stream()
+                    .filter(name -> TextPattern.anyMatches(rule.forEachOf(Variable.Scope.NODE_LABELS), name))
+                    .map(name -> new Variable(Variable.Scope.NODE_LABELS, name));
+            for (Variable read :
+                    Stream.concat(rule.variables().stream(), goneThrough).toList()) {
                 Rule remover = read.scope() == Variable.Scope.NODE_LABELS
                         ? removers.computeIfAbsent(read.name(), name -> firstToPrune(new Key.Label(name), pruners))
                         : null;

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Parses the {@code $(...)} placeholders of one rule. {@code groups} are the names that the rule's regexes capture. */
-record TemplateParser(FilterParser filters, Set<String> groups, boolean inForEach, Diagnostics diagnostics) {
+record TemplateParser(FilterParser filters, Set<String> groups, Optional<String> forEach, Diagnostics diagnostics) {
     private static final String WRONG_BRACES =
             "\"${...}\" is not a placeholder; write it with round brackets, as in \"$(tags.node-role)\"";
 
@@ -104,23 +104,26 @@ record TemplateParser(FilterParser filters, Set<String> groups, boolean inForEac
                                         + (groups.isEmpty()
                                                 ? "capture it in when, as in {regex: \"(?P<pool>[a-z]+)-.*\"}"
                                                 : Spelling.suggest(name, groups)));
-            case "tag" -> eachTag(name, at);
+            case "tag", "label" -> each(scope, name, at);
             default -> reject(at, "unknown placeholder " + Text.quote(scope) + "; " + Spelling.suggest(scope, SCOPES));
         };
     }
 
-    private Optional<Variable> eachTag(String name, Position at) {
-        if (!inForEach) {
+    /** {@code word} is "tag" or "label", and has to be what the rule's {@code forEach} goes through. */
+    private Optional<Variable> each(String word, String name, Position at) {
+        String scope = word.equals("tag") ? "tags" : "nodeLabels";
+        if (!forEach.equals(Optional.of(word))) {
             return reject(
                     at,
-                    "unknown placeholder \"tag\"; did you mean \"tags\"? $(tag.name) and $(tag.value) need a forEach");
+                    "unknown placeholder \"%1$s\"; did you mean \"%2$s\"? $(%1$s.name) and $(%1$s.value) need a forEach of %2$s"
+                            .formatted(word, scope));
         }
         return List.of("name", "value").contains(name)
-                ? Optional.of(new Variable(Variable.Scope.EACH_TAG, name))
+                ? Optional.of(new Variable(Variable.Scope.EACH, name))
                 : reject(
                         at,
-                        "the tag of a forEach has no " + Text.quote(name)
-                                + "; use $(tag.name) or $(tag.value), or $(tags.NAME) for another tag");
+                        "the %1$s of a forEach has no %3$s; use $(%1$s.name) or $(%1$s.value), or $(%2$s.NAME) for another %1$s"
+                                .formatted(word, scope, Text.quote(name)));
     }
 
     private <T> Optional<T> reject(Position at, String message) {

@@ -13,6 +13,8 @@ import io.fabric8.kubernetes.api.model.ServiceAccountList;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingAdmissionPolicyBindingList;
 import io.fabric8.kubernetes.api.model.apps.DaemonSetList;
 import io.fabric8.kubernetes.api.model.apps.DeploymentList;
+import io.fabric8.kubernetes.api.model.apps.StatefulSetList;
+import io.fabric8.kubernetes.api.model.batch.v1.CronJobList;
 import io.fabric8.kubernetes.api.model.coordination.v1.LeaseList;
 import io.fabric8.kubernetes.client.VersionInfo;
 import java.lang.reflect.Field;
@@ -38,6 +40,8 @@ final class KubernetesModels implements Feature {
             PodTemplateSpec.class,
             DaemonSetList.class,
             DeploymentList.class,
+            StatefulSetList.class,
+            CronJobList.class,
             LeaseList.class,
             EventList.class,
             ResourceQuotaList.class,

@@ -130,6 +130,10 @@ class CliTest extends InProcessCli {
 
     @Test
     void aNodeFileMustHoldOneNodeOrBeToldWhich() throws IOException {
+        String withService =
+                file("kind: List\nitems: [{kind: Service, metadata: {name: s}}, {kind: Node, metadata: {name: a}}]");
+        assertThat(run("plan", "--tag", "a=b", "--node-file", withService).out())
+                .startsWith("Node a");
         String two = file("kind: List\nitems: [{kind: Node, metadata: {name: a}}, {kind: Node, metadata: {name: b}}]");
 
         assertThat(run("plan", "--tag", "a=b", "--node-file", two).err())

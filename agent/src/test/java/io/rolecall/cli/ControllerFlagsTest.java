@@ -13,6 +13,18 @@ class ControllerFlagsTest extends InProcessCli {
     private static final String ON_LABELS =
             "version: 1\nrefresh: {api: 2m}\nrules: [{name: pool, roles: [$(nodeLabels.pool)]}]\n";
 
+    @ParameterizedTest
+    @CsvSource({"team.example.com/*, true", "node-restriction.kubernetes.io/*, false"})
+    void aForEachOfLabelsIsWarnedOfUnlessNoKubeletCanSetThem(String glob, boolean isWarned) throws IOException {
+        String rules =
+                "version: 1\nrules: [{name: each, forEach: {nodeLabels: '" + glob + "'}, roles: $(label.value)}]";
+
+        assertThat(run("check", "--controller", "--config", file(rules))
+                        .err()
+                        .contains("which a kubelet can set for itself"))
+                .isEqualTo(isWarned);
+    }
+
     @Test
     void aRuleOnAKubeletsLabelsIsWarnedOfOnlyForTheControllerAndAShortRefreshOnlyForTheAgent() throws IOException {
         assertThat(run("check", "--config", file(ON_LABELS)).err())

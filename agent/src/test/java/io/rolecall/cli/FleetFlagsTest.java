@@ -13,7 +13,7 @@ class FleetFlagsTest extends InProcessCli {
     @CsvSource({
         "plan --all --node a, not both",
         "plan --all --tag a=b, are for one node",
-        "plan -l a=b -o autoscaler-tags, are for one node",
+        "plan -l a=b --node-file n.yaml, are for one node",
         "plan --facts f.json, add --all",
         "plan --all --facts absent.json, does not exist",
         "plan --all -n other, -n says where --installed looks",

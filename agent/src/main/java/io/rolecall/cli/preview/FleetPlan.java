@@ -28,6 +28,7 @@ public record FleetPlan(
         List<NodePlan> plans,
         List<NodeState> unserved,
         PodImpact pods,
+        StrandedWorkloads workloads,
         Map<String, List<String>> remarks,
         Map<String, PlanForecast> forecasts,
         boolean coversCluster) {

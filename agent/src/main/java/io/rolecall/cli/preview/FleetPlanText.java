@@ -23,6 +23,7 @@ public record FleetPlanText(FleetPlan fleet, Printer printer) {
     public void print() {
         printer.line(printer.paint(
                 Style.HEADING, "Plan for " + Text.count(fleet.plans().size(), "node")));
+        fleet.workloads().print(printer);
         new ChangesText(fleet.plans(), fleet.pods(), printer)
                 .print(plan -> fleet.forecast(plan).changeId());
         new SafetyText(fleet.rules(), printer).print(fleet);
@@ -138,6 +139,12 @@ public record FleetPlanText(FleetPlan fleet, Printer printer) {
         } else if (!fleet.affectedPods().isEmpty()) {
             parts.add(Text.count(fleet.affectedPods().size(), "pod") + " affected, " + fleet.evictedPods()
                     + " evicted and " + fleet.strandedPods() + " stranded");
+        }
+        if (!fleet.workloads().workloads().isEmpty()) {
+            parts.add(Text.count(fleet.workloads().workloads().size(), "workload") + " with no node");
+        }
+        if (fleet.workloads().notChecked().isPresent()) {
+            parts.add("workloads not checked");
         }
         return "Plan: " + String.join("; ", parts) + ".";
     }

@@ -15,7 +15,7 @@ public record NodePlan(NodeState node, Facts facts, Plan plan) {
         return plans.stream().map(plan -> plan.node.name()).collect(toSet());
     }
 
-    NodeTransition transition() {
+    public NodeTransition transition() {
         return new NodeTransition(node, node.after(plan.changes(), plan.ledger()), plan.changes());
     }
 }

@@ -55,6 +55,15 @@ public final class PlanJson {
         if (fleet.pods() instanceof PodImpact.NotChecked skipped) {
             rest.put("podsNotChecked", skipped.reason());
         }
+        ArrayNode workloads = rest.putArray("strandedWorkloads");
+        fleet.workloads()
+                .workloads()
+                .forEach(each -> workloads
+                        .addObject()
+                        .put("kind", each.kind())
+                        .put("name", each.name())
+                        .put("atOnce", each.atOnce()));
+        fleet.workloads().notChecked().ifPresent(reason -> rest.put("workloadsNotChecked", reason));
         rest.putObject("summary")
                 .put("nodes", fleet.plans().size())
                 .put("changing", fleet.changingNodes())

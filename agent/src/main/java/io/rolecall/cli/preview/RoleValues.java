@@ -5,11 +5,11 @@ import static java.util.stream.Collectors.toSet;
 
 import io.rolecall.cluster.ListedNodes;
 import io.rolecall.core.Text;
-import io.rolecall.core.inference.PoolMarkers;
 import io.rolecall.core.node.Change;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Roles;
+import io.rolecall.core.pools.PoolMarkers;
 import io.rolecall.kube.client.ApiException;
 import io.rolecall.kube.client.ApiServer;
 import io.rolecall.kube.node.Nodes;

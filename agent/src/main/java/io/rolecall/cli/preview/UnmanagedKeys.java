@@ -27,7 +27,8 @@ public record UnmanagedKeys(NavigableMap<Key, String> keys, NavigableMap<Key, St
         planned.transition().after().values().forEach((key, value) -> {
             if (rules.isExpectedFromRules(key, value)
                     && !plan.wanted().claims().containsKey(key)
-                    && !plan.ledger().entries().containsKey(key)) {
+                    && !plan.ledger().entries().containsKey(key)
+                    && !plan.ledger().isInheritedByOtherThan(rules.installation(), key)) {
                 (undecided.stream().anyMatch(rule -> rule.mightSet(key)) ? found.doubtful : found.keys).put(key, value);
             }
         });

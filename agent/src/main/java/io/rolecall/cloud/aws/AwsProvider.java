@@ -13,6 +13,7 @@ import io.rolecall.cloud.TagSelection;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.MissingCapability;
 import io.rolecall.core.facts.Source;
+import io.rolecall.core.node.Platform;
 import io.rolecall.process.Environment;
 import java.util.List;
 import java.util.Optional;
@@ -96,12 +97,12 @@ public final class AwsProvider implements CloudProvider {
         boolean tagsFromApi =
                 needsTags && (tagging.source() == TagSource.API || lacks.contains(MissingCapability.TAGS_IN_METADATA));
         boolean needsApi = tagsFromApi || (access.needsTags() && tagging.groupTags());
-        boolean hasIdentity = !lacks.contains(MissingCapability.IDENTITY)
-                || access.podHasAny(
-                        "eks.amazonaws.com/role-arn",
-                        "AWS_ROLE_ARN",
-                        "AWS_ACCESS_KEY_ID",
-                        "AWS_CONTAINER_CREDENTIALS_FULL_URI");
+        boolean podHasIdentity = access.podHasAny(
+                "eks.amazonaws.com/role-arn",
+                "AWS_ROLE_ARN",
+                "AWS_ACCESS_KEY_ID",
+                "AWS_CONTAINER_CREDENTIALS_FULL_URI");
+        boolean hasIdentity = podHasIdentity || !lacks.contains(MissingCapability.IDENTITY);
         String obstacle = "";
         if (lacks.contains(MissingCapability.METADATA_SERVICE)) {
             obstacle =
@@ -117,6 +118,10 @@ public final class AwsProvider implements CloudProvider {
                             + (lacks.contains(MissingCapability.TAGS_IN_METADATA)
                                     ? ", or enable InstanceMetadataTags"
                                     : "");
+        }
+        if (obstacle.isEmpty() && needsTags && !podHasIdentity && Platform.EKS_AUTO_MODE.shows(access.node())) {
+            return new AgentAccess.Doubtful(
+                    "the node role of EKS Auto Mode may not read tags; give the service account a role by Pod Identity or IRSA, or go by the label karpenter.sh/nodepool");
         }
         return !obstacle.isEmpty()
                 ? new AgentAccess.Blocked(obstacle)

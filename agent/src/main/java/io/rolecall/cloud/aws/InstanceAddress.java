@@ -57,7 +57,7 @@ record InstanceAddress(String zone, boolean byName, String value) {
         return REGION.matcher(zone).results().findFirst().map(MatchResult::group);
     }
 
-    /** The value for the filter. Whatever domain a Node's name has, EC2 knows the instance by the region's own. */
+    /** The value for the filter. A name that is made of an address gets the region's own domain. */
     String filterValue(String region) {
         return byName && value.matches(IP_NAME) ? value + domain(region) : value;
     }

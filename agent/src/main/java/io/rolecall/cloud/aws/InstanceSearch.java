@@ -10,6 +10,7 @@ import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Machine;
 import io.rolecall.core.facts.MissingCapability;
 import io.rolecall.core.facts.Tags;
+import io.rolecall.core.node.Syntax;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -63,16 +64,20 @@ final class InstanceSearch {
             return Tags.of(Cloud.AWS, AlternativeActions.toMap(instance.tags(), Tag::key, Tag::value));
         }
 
-        /** Its private DNS name, and its id both bare and in the region's domain. It has none until it has them all. */
-        Set<String> names(String region) {
-            return privateName().isEmpty() && state().equals("pending")
+        /**
+         * Its private DNS name, and its id both bare and in the region's domain. The first can come late, and until then the others
+         * must not make a Node of that name look forged. So they are given only to a Node that has one of them.
+         */
+        Set<String> names(String region, String nodeName) {
+            Set<String> names = Stream.of(
+                            privateName(),
+                            instance.instanceId(),
+                            instance.instanceId() + InstanceAddress.domain(region))
+                    .filter(name -> !name.isEmpty())
+                    .collect(Collectors.toUnmodifiableSet());
+            return privateName().isEmpty() && !Syntax.firstLabel(nodeName).equals(instance.instanceId())
                     ? Set.of()
-                    : Stream.of(
-                                    privateName(),
-                                    instance.instanceId(),
-                                    instance.instanceId() + InstanceAddress.domain(region))
-                            .filter(name -> !name.isEmpty())
-                            .collect(Collectors.toUnmodifiableSet());
+                    : names;
         }
 
         Optional<Set<MissingCapability>> lacks() {

@@ -98,8 +98,17 @@ final class RegionReader {
         List<String> values =
                 addresses.stream().map(address -> address.filterValue(region)).toList();
         Map<String, List<InstanceSearch.Hit>> found = byName ? search.byPrivateName(values) : search.byId(values);
-        List<List<InstanceSearch.Hit>> hits = values.stream()
-                .map(value -> found.getOrDefault(value, List.of()))
+        // EC2 mostly knows an instance by the region's own domain, but some have the VPC's in their name.
+        Map<String, List<InstanceSearch.Hit>> inOwnDomain = !byName
+                ? Map.of()
+                : search.byPrivateName(IntStream.range(0, batch.size())
+                        .filter(i -> !values.get(i).equals(batch.get(i).nodeName()))
+                        .mapToObj(i -> batch.get(i).nodeName())
+                        .filter(name -> name.contains("."))
+                        .toList());
+        List<List<InstanceSearch.Hit>> hits = IntStream.range(0, batch.size())
+                .mapToObj(i ->
+                        inOwnDomain.getOrDefault(batch.get(i).nodeName(), found.getOrDefault(values.get(i), List.of())))
                 .toList();
         Map<String, List<InstanceSearch.Hit>> tagged = byNameTag(batch, hits);
         List<List<Candidate>> candidates = IntStream.range(0, batch.size())
@@ -129,7 +138,8 @@ final class RegionReader {
                         tag.get(),
                         IntStream.range(0, batch.size())
                                 .filter(i -> hits.get(i).stream()
-                                        .noneMatch(hit -> hit.names(region)
+                                        .noneMatch(hit -> hit.names(
+                                                        region, batch.get(i).nodeName())
                                                 .contains(batch.get(i).nodeName())))
                                 .mapToObj(i -> batch.get(i).nodeName())
                                 .filter(Syntax::isSubdomain)
@@ -153,7 +163,7 @@ final class RegionReader {
                         .toList()
                 : hits.stream()
                         .filter(hit -> !hit.state().equals("terminated"))
-                        .map(hit -> describe(query, hit, hit.names(region)))
+                        .map(hit -> describe(query, hit, hit.names(region, query.nodeName())))
                         .toList();
     }
 

@@ -5,6 +5,7 @@ import io.rolecall.core.Text;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Machine;
+import io.rolecall.core.facts.MissingCapability;
 import io.rolecall.core.facts.Reading;
 import io.rolecall.core.facts.Tags;
 import io.rolecall.json.Json;
@@ -22,7 +23,12 @@ import tools.jackson.databind.JsonNode;
  * @param scaleSetId the scale set's resource id, in either orchestration mode
  */
 record ApiMachine(
-        MachineId id, Machine machine, Tags tags, Optional<String> scaleSetId, Set<String> names, boolean hasIdentity) {
+        MachineId id,
+        Machine machine,
+        Tags tags,
+        Optional<String> scaleSetId,
+        Set<String> names,
+        Set<MissingCapability> lacks) {
     /** Empty if the item has no usable id. A uniform set holds some of its instances' properties itself. */
     static Optional<ApiMachine> parse(JsonNode item, Optional<JsonNode> uniformSet) {
         String resourceId = Json.text(item, "id");
@@ -65,7 +71,18 @@ record ApiMachine(
                 Tags.of(Cloud.AZURE, Json.strings(owner.path("tags"))),
                 scaleSetId,
                 names,
-                !List.of("", "None").contains(Json.text(owner.path("identity"), "type"))));
+                lacks(owner.path("identity"))));
+    }
+
+    private static Set<MissingCapability> lacks(JsonNode identity) {
+        String type = Json.text(identity, "type");
+        if (List.of("", "None").contains(type)) {
+            return Set.of(MissingCapability.IDENTITY);
+        }
+        return !type.contains("SystemAssigned")
+                        && identity.path("userAssignedIdentities").size() > 1
+                ? Set.of(MissingCapability.DEFAULT_IDENTITY)
+                : Set.of();
     }
 
     /** Everything but the group's tags. */

@@ -12,6 +12,7 @@ import io.rolecall.cloud.CloudSettings.Tagging;
 import io.rolecall.cloud.TagSelection;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.MissingCapability;
+import io.rolecall.core.node.Platform;
 import io.rolecall.process.Environment;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -65,13 +66,35 @@ public final class AzureProvider implements CloudProvider {
     @Override
     public AgentAccess.Prediction predict(AgentAccess access) {
         Tagging tagging = tagging(access.settings());
-        if (!access.needsTags() || (tagging.source() != TagSource.API && !tagging.groupTags())) {
-            return new AgentAccess.Metadata();
+        boolean needsApi = access.needsTags() && (tagging.source() == TagSource.API || tagging.groupTags());
+        // Azure's webhook gives a token only to a pod that has its label.
+        boolean isAnnotated = access.podHasAny("azure.workload.identity/client-id");
+        boolean hasWorkloadIdentity = access.podHasAny("AZURE_FEDERATED_TOKEN_FILE")
+                || (isAnnotated && access.podHasAny("azure.workload.identity/use=true"));
+        if (needsApi && !hasWorkloadIdentity) {
+            String workloadIdentity = isAnnotated
+                    ? "give the pod the label azure.workload.identity/use: \"true\" with podLabels"
+                    : "use workload identity";
+            if (access.lacks().contains(MissingCapability.IDENTITY)) {
+                return new AgentAccess.Blocked(
+                        "the rules need Resource Manager, and the machine has no managed identity; assign it one, or "
+                                + workloadIdentity);
+            }
+            if (access.lacks().contains(MissingCapability.DEFAULT_IDENTITY) && !access.podHasAny("AZURE_CLIENT_ID")) {
+                return new AgentAccess.Blocked(
+                        "the rules need Resource Manager, and the machine has several managed identities; choose one with AZURE_CLIENT_ID in extraEnv, or "
+                                + workloadIdentity);
+            }
+            if (isAnnotated) {
+                return new AgentAccess.Doubtful(
+                        "the service account's identity is not used, so the machine's own would need the permission; "
+                                + workloadIdentity);
+            }
         }
-        return access.lacks().contains(MissingCapability.IDENTITY)
-                        && !access.podHasAny("azure.workload.identity/client-id", "AZURE_FEDERATED_TOKEN_FILE")
-                ? new AgentAccess.Blocked(
-                        "the rules need Resource Manager, and the machine has no managed identity; assign it one, or use workload identity")
-                : new AgentAccess.Api("Microsoft.Resources/tags/read");
+        if (!access.hostNetwork() && Platform.AKS.shows(access.node())) {
+            return new AgentAccess.Doubtful(
+                    "AKS can close IMDS to pods that are off the host's network; set hostNetwork: true, unless the cluster has no IMDS restriction");
+        }
+        return needsApi ? new AgentAccess.Api("Microsoft.Resources/tags/read") : new AgentAccess.Metadata();
     }
 }

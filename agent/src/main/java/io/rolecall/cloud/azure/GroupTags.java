@@ -11,7 +11,6 @@ import io.rolecall.core.Text;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Instance;
-import io.rolecall.core.facts.MissingCapability;
 import io.rolecall.core.facts.Reading;
 import io.rolecall.core.facts.Source;
 import io.rolecall.core.facts.Tags;
@@ -19,7 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** Adds the tags of scale sets and resource groups to one batch of machines, and asks for each resource's only once. */
 final class GroupTags {
@@ -56,7 +54,7 @@ final class GroupTags {
                         // The resource group stands for the network, which takes another permission to read.
                         Text.lowerAscii(machine.id().resourceGroup()),
                         false,
-                        Optional.of(machine.hasIdentity() ? Set.of() : Set.of(MissingCapability.IDENTITY)))),
+                        Optional.of(machine.lacks()))),
                 failure);
     }
 

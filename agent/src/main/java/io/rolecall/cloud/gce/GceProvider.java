@@ -10,6 +10,7 @@ import io.rolecall.cloud.CloudSettings;
 import io.rolecall.cloud.TagSelection;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.MissingCapability;
+import io.rolecall.core.node.Platform;
 import io.rolecall.process.Environment;
 import java.util.List;
 import java.util.Optional;
@@ -66,6 +67,10 @@ public final class GceProvider implements CloudProvider {
     /** Off the host's network, Workload Identity stands in for the machine's own account. */
     @Override
     public AgentAccess.Prediction predict(AgentAccess access) {
+        if (!access.hostNetwork() && Platform.GKE_WORKLOAD_IDENTITY.shows(access.node())) {
+            return new AgentAccess.Blocked(
+                    "GKE's Workload Identity hides the machine's metadata from pods that are off the host's network; set hostNetwork: true, or use controller mode");
+        }
         if (!access.needsTags() || !TagOrigin.chosen(access.settings()).contains(TagOrigin.LABELS)) {
             return new AgentAccess.Metadata();
         }

@@ -31,13 +31,12 @@ record ChartValues(ObjectNode values) {
     ChartValues(Optional<Path> file) {
         this(parse(resource("chart/values.yaml")));
         file.ifPresent(path -> {
-            ObjectNode given = YamlFile.read(path).typedAsHelm();
+            Json.merge(values, YamlFile.read(path).typedAsHelm());
             new ValuesSchema(path)
                     .check(
-                            given,
+                            values,
                             Json.parseObject(resource("chart/values.schema.json"))
                                     .orElseThrow());
-            Json.merge(values, given);
         });
     }
 

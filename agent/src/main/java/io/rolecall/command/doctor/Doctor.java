@@ -93,8 +93,27 @@ public final class Doctor {
                         () -> FleetTrial.run(
                                 inspector.api(), setup, nodes.value().orElseThrow(), clouds, progress));
         check("node-identity", trial.probe(found -> new IdentityCheck(setup, found).run()));
-        check("plan", trial.probe(found -> found.judge(setup.rules().rules())));
+        check(
+                "plan",
+                trial.probe(found -> found.skippedInAnOutage()
+                        .orElseGet(new PlanCheck(setup.rules().rules(), found.plans())::judge)));
         check("changes", trial.probe(found -> new ChangesCheck(inspector, setup, found).run()));
+        trial.value().ifPresent(found -> {
+            check("gate", () -> gateCheck(setup, inspector).judge(found.plans()));
+            check("platform", () -> new PlatformCheck(setup).judge(nodes.value().orElseThrow(), found.plans()));
+        });
+        check("alerts", new AlertsCheck(inspector, setup)::run);
+    }
+
+    private static GateCheck gateCheck(Setup setup, Inspector inspector) throws ApiException {
+        boolean isInjected = setup.installed().isEmpty()
+                ? setup.isOn("/injectGate")
+                : ApiServer.unlessForbidden(() -> inspector.injectsGate(setup.namespace()))
+                        .orElse(false);
+        return new GateCheck(
+                setup.rules().rules().gate(),
+                isInjected,
+                ApiServer.unlessForbidden(inspector::karpenterPools).orElse(List.of()));
     }
 
     private void examineInstalled(

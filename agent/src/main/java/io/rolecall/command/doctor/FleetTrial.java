@@ -3,7 +3,6 @@ package io.rolecall.command.doctor;
 import io.rolecall.cli.facts.RemoteFacts;
 import io.rolecall.cli.preview.FleetPlanner;
 import io.rolecall.cli.preview.NodePlan;
-import io.rolecall.cli.preview.UnmanagedKeys;
 import io.rolecall.cloud.CloudException;
 import io.rolecall.cloud.Lookup;
 import io.rolecall.cloud.Query;
@@ -13,13 +12,12 @@ import io.rolecall.cluster.Installation;
 import io.rolecall.cluster.Surveyor;
 import io.rolecall.core.Text;
 import io.rolecall.core.node.NodeState;
-import io.rolecall.core.rules.RuleSet;
+import io.rolecall.core.pools.PoolMarkers;
 import io.rolecall.json.Json;
 import io.rolecall.kube.client.ApiException;
 import io.rolecall.kube.client.ApiServer;
 import io.rolecall.process.Progress;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,30 +62,12 @@ record FleetTrial(List<NodePlan> plans, Map<String, Lookup> lookups, Optional<St
         return outage.map(reason -> Check.skip("the cloud cannot be read from here: " + reason));
     }
 
-    /** Whether the rules can be decided on every Node, and ask for all its roles. */
-    List<Check.Finding> judge(RuleSet rules) {
-        return skippedInAnOutage().orElseGet(() -> {
-            List<Check.Finding> findings = new ArrayList<>();
-            List<NodePlan> troubled = plans.stream()
-                    .filter(plan -> !plan.plan().problems().isEmpty())
-                    .toList();
-            if (!troubled.isEmpty()) {
-                findings.addAll(Check.warn("there would be a problem on " + names(troubled) + ", such as "
-                        + troubled.getFirst().plan().problems().getFirst().describe()
-                        + "; rolecall plan --all shows them all"));
-            }
-            List<NodePlan> uncovered = plans.stream()
-                    .filter(plan -> !UnmanagedKeys.of(rules, plan).keys().isEmpty())
-                    .toList();
-            if (!uncovered.isEmpty()) {
-                findings.addAll(Check.warn("no rule asks for some keys of " + names(uncovered)
-                        + ", so their replacements would lack them; rolecall plan --all lists them"));
-            }
-            return findings.isEmpty()
-                    ? Check.pass("the rules can be decided on each of " + Text.count(plans.size(), "node")
-                            + ", and ask for all their roles")
-                    : findings;
-        });
+    static String poolOf(NodePlan plan) {
+        return PoolMarkers.byLabel(plan.node())
+                .or(() -> PoolMarkers.byTag(plan.facts()))
+                .or(() -> plan.facts().group().known().flatMap(group -> group))
+                .map(Text::bare)
+                .orElse("<none>");
     }
 
     static String names(List<NodePlan> some) {

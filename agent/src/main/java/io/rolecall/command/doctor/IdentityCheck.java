@@ -10,7 +10,6 @@ import io.rolecall.cloud.providers.CloudProviders;
 import io.rolecall.core.Text;
 import io.rolecall.core.facts.Instance;
 import io.rolecall.core.facts.MissingCapability;
-import io.rolecall.core.inference.PoolMarkers;
 import io.rolecall.core.plan.Needs;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -38,7 +37,7 @@ record IdentityCheck(Setup setup, FleetTrial trial) {
         Map<Optional<AgentAccess.Prediction>, Map<String, List<NodePlan>>> groups = trial.plans().stream()
                 .filter(plan -> trial.lookups().containsKey(plan.node().name()))
                 .collect(groupingBy(
-                        this::predict, LinkedHashMap::new, groupingBy(IdentityCheck::pool, TreeMap::new, toList())));
+                        this::predict, LinkedHashMap::new, groupingBy(FleetTrial::poolOf, TreeMap::new, toList())));
         List<Check.Finding> findings = new ArrayList<>();
         groups.forEach((prediction, byPool) -> {
             List<NodePlan> all = byPool.values().stream().flatMap(List::stream).toList();
@@ -54,6 +53,9 @@ record IdentityCheck(Setup setup, FleetTrial trial) {
                 case AgentAccess.Api api ->
                     findings.addAll(Check.pass("there is an identity for the cloud's API on " + pools
                             + "; the API does not show whether it has " + api.permission()));
+                case AgentAccess.Doubtful doubt ->
+                    findings.addAll(Check.warn("the agents may not be able to read what the rules need on " + pools
+                            + ": " + doubt.reason()));
                 case AgentAccess.Blocked blocked ->
                     byPool.forEach((pool, members) -> findings.addAll(Check.fail("in the pool " + pool + ", "
                             + FleetTrial.names(members) + " could not read what the rules need: " + blocked.reason())));
@@ -83,15 +85,8 @@ record IdentityCheck(Setup setup, FleetTrial trial) {
                         setup.rules().cloud(),
                         Needs.of(setup.rules().rules(), plan.facts(), plan.node()),
                         known,
+                        plan.node(),
                         setup.hostNetwork(),
                         setup.podSettings()))));
-    }
-
-    private static String pool(NodePlan plan) {
-        return PoolMarkers.byLabel(plan.node())
-                .or(() -> PoolMarkers.byTag(plan.facts()))
-                .or(() -> plan.facts().group().known().flatMap(group -> group))
-                .map(Text::bare)
-                .orElse("<none>");
     }
 }

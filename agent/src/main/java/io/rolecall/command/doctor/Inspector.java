@@ -1,5 +1,6 @@
 package io.rolecall.command.doctor;
 
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -11,18 +12,22 @@ import io.fabric8.kubernetes.client.VersionInfo;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.rolecall.cluster.Surveyor;
 import io.rolecall.cluster.Workloads;
+import io.rolecall.core.Text;
 import io.rolecall.kube.client.ApiException;
 import io.rolecall.kube.client.ApiServer;
+import io.rolecall.kube.client.Models;
 import io.rolecall.kube.client.PageSize;
 import io.rolecall.kube.node.Outcome;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
+import tools.jackson.databind.JsonNode;
 
 /** Makes doctor's requests, apart from those about Nodes. It stores nothing, and judges nothing. */
 public record Inspector(ApiServer api) {
@@ -61,20 +66,58 @@ public record Inspector(ApiServer api) {
                 .anyMatch(each -> resource.equals(each.getName()));
     }
 
-    boolean hasMutatingPolicy(String name) throws ApiException {
+    /** Whether the installation in this namespace has the policy of {@code injectGate}. */
+    boolean injectsGate(String namespace) throws ApiException {
         Optional<ResourceDefinitionContext> policies = mutatingPolicyVersion()
-                .map(version -> new ResourceDefinitionContext.Builder()
-                        .withGroup(ADMISSION)
-                        .withVersion(version)
-                        .withKind("MutatingAdmissionPolicy")
-                        .withPlural("mutatingadmissionpolicies")
-                        .withNamespaced(false)
-                        .build());
+                .map(version -> definition(
+                        ADMISSION + "/" + version, "MutatingAdmissionPolicy", "mutatingadmissionpolicies", false));
         return policies.isPresent()
                 && api.find(client -> client.genericKubernetesResources(policies.get())
-                                .withName(name)
+                                .withName(PolicyChecks.stemOfNames(namespace) + "-gate")
                                 .get())
                         .isPresent();
+    }
+
+    /** The objects of one of the Prometheus Operator's kinds, in one namespace or in all. */
+    List<JsonNode> monitoring(String kind, String plural, Optional<String> namespace) throws ApiException {
+        return custom("monitoring.coreos.com/v1", kind, plural, true, namespace);
+    }
+
+    List<JsonNode> karpenterPools() throws ApiException {
+        return custom("karpenter.sh/v1", "NodePool", "nodepools", false, Optional.empty());
+    }
+
+    /** There are none if the cluster does not serve the kind. */
+    private List<JsonNode> custom(
+            String groupVersion, String kind, String plural, boolean namespaced, Optional<String> namespace)
+            throws ApiException {
+        if (!serves(groupVersion, plural)) {
+            return List.of();
+        }
+        ResourceDefinitionContext definition = definition(groupVersion, kind, plural, namespaced);
+        List<GenericKubernetesResource> found = api.list(client -> namespace.isPresent()
+                ? client.genericKubernetesResources(definition).inNamespace(namespace.get())
+                : client.genericKubernetesResources(definition).inAnyNamespace());
+        return found.stream().<JsonNode>map(Models::toJson).toList();
+    }
+
+    private static ResourceDefinitionContext definition(
+            String groupVersion, String kind, String plural, boolean namespaced) {
+        List<String> parts = Text.pieces(groupVersion, "/");
+        return new ResourceDefinitionContext.Builder()
+                .withGroup(parts.getFirst())
+                .withVersion(parts.getLast())
+                .withKind(kind)
+                .withPlural(plural)
+                .withNamespaced(namespaced)
+                .build();
+    }
+
+    /** A namespace that does not exist yet will have its name as a label. */
+    Map<String, String> labelsOfNamespace(String name) throws ApiException {
+        return api.find(client -> client.namespaces().withName(name).get())
+                .map(found -> found.getMetadata().getLabels())
+                .orElse(Map.of("kubernetes.io/metadata.name", name));
     }
 
     /** The names of the policies that the chart's bindings put in force, for all installations. */

@@ -162,14 +162,13 @@ record PolicyChecks(Inspector inspector, Setup setup, List<Installation> everyIn
                 .isPresent();
     }
 
-    private static String stemOfNames(String namespace) {
+    static String stemOfNames(String namespace) {
         return namespace.equals("rolecall") ? "rolecall" : "rolecall-" + namespace;
     }
 
     /** There is nothing to say unless the installation has injectGate. */
     private List<Check.Finding> gate(NodeState like) throws ApiException {
-        Optional<Boolean> exists =
-                ApiServer.unlessForbidden(() -> inspector.hasMutatingPolicy(stemOfNames(setup.namespace()) + "-gate"));
+        Optional<Boolean> exists = ApiServer.unlessForbidden(() -> inspector.injectsGate(setup.namespace()));
         if (!exists.orElse(false)) {
             return exists.isEmpty()
                     ? Check.skip("these credentials may not see whether there is a policy that adds the gate")

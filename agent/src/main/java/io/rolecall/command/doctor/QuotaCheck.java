@@ -1,5 +1,7 @@
 package io.rolecall.command.doctor;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.ResourceQuota;
 import io.fabric8.kubernetes.api.model.ScopeSelector;
@@ -9,6 +11,8 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** A dry run shows that there is room for one pod. This counts whether there is for all. */
 record QuotaCheck(Setup setup) {
@@ -18,27 +22,46 @@ record QuotaCheck(Setup setup) {
     List<Check.Finding> judge(List<ResourceQuota> quotas, int wanted, int existing) {
         int needed = Math.max(0, wanted - existing);
         for (ResourceQuota quota : quotas.stream().filter(this::applies).toList()) {
-            for (String resource : List.of("pods", "count/pods")) {
-                long room = room(quota, resource);
-                if (needed > room) {
+            for (String resource : new TreeSet<>(quota.getSpec().getHard().keySet())) {
+                BigDecimal each = takenByOnePod(resource);
+                BigDecimal left = left(quota, resource);
+                if (needed > 0 && each.multiply(BigDecimal.valueOf(needed)).compareTo(left) > 0) {
                     return Check.fail("the ResourceQuota " + quota.getMetadata().getName() + " has room for "
-                            + Text.count(room, "more pod") + ", and Rolecall needs " + needed
-                            + "; raise it, or use another namespace");
+                            + Text.count(left.divideToIntegralValue(each).longValue(), "more pod")
+                            + (resource.endsWith("pods") ? "" : " in its " + resource) + ", and Rolecall needs "
+                            + needed + "; raise it, or use another namespace");
                 }
             }
         }
         return Check.pass("no quota in " + setup.namespace() + " stands in the way of " + Text.count(wanted, "pod"));
     }
 
-    private static long room(ResourceQuota quota, String resource) {
-        Optional<BigDecimal> limit =
-                Optional.ofNullable(quota.getSpec().getHard().get(resource)).map(Quantity::getNumericalAmount);
+    private BigDecimal takenByOnePod(String resource) {
+        if (resource.equals("pods") || resource.equals("count/pods")) {
+            return BigDecimal.ONE;
+        }
+        String name = resource.replaceFirst("^(requests|limits)\\.", "");
+        return setup.pod().spec().getContainers().stream()
+                .flatMap(container -> Stream.ofNullable(container.getResources()))
+                // A request that is left out is the same as the limit.
+                .flatMap(asked -> Stream.ofNullable(
+                        resource.startsWith("limits.")
+                                ? asked.getLimits().get(name)
+                                : asked.getRequests()
+                                        .getOrDefault(name, asked.getLimits().get(name))))
+                .map(Quantity::getNumericalAmount)
+                .reduce(BigDecimal.ZERO, BigDecimal::add);
+    }
+
+    private static BigDecimal left(ResourceQuota quota, String resource) {
         BigDecimal used = Optional.ofNullable(quota.getStatus())
                 .map(status -> status.getUsed().get(resource))
                 .map(Quantity::getNumericalAmount)
                 .orElse(BigDecimal.ZERO);
-        return limit.map(hard -> Math.max(0, (long) hard.subtract(used).doubleValue()))
-                .orElse(Long.MAX_VALUE);
+        return requireNonNull(quota.getSpec().getHard().get(resource))
+                .getNumericalAmount()
+                .subtract(used)
+                .max(BigDecimal.ZERO);
     }
 
     private boolean applies(ResourceQuota quota) {

@@ -88,11 +88,13 @@ public record Setup(
         return requireNonNullElse(pod.spec().getPriorityClassName(), "");
     }
 
-    /** The names of its variables and of its service account's annotations, any of which may give it a cloud identity. */
+    /** What may give the pod a cloud identity, as {@link io.rolecall.cloud.AgentAccess} takes it. */
     Set<String> podSettings() {
-        return Stream.concat(
+        return Stream.of(
                         accountAnnotations.stream(),
-                        pod.container().getEnv().stream().map(EnvVar::getName))
+                        pod.container().getEnv().stream().map(EnvVar::getName),
+                        pod.metadata().getLabels().entrySet().stream().map(Object::toString))
+                .flatMap(settings -> settings)
                 .collect(toSet());
     }
 }

@@ -7,6 +7,7 @@ import io.rolecall.cloud.CloudSettings;
 import io.rolecall.core.Text;
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.inference.Draft;
+import io.rolecall.core.inference.RoleKeys;
 import io.rolecall.core.inference.SurveyedNode;
 import io.rolecall.core.node.Effect;
 import io.rolecall.core.node.Key;
@@ -14,13 +15,11 @@ import io.rolecall.core.node.Roles;
 import io.rolecall.core.rules.Variable;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -33,7 +32,9 @@ public record DraftYaml(Draft draft, CloudSettings settings) {
     public String rules() {
         List<String> lines = new ArrayList<>();
         lines.add("# Drafted by rolecall init from "
-                + (draft.fromNames() ? "the names of the pools" : "the roles that the Nodes have")
+                + (draft.fromNames()
+                        ? "the machines' tags and the names of their pools"
+                        : "the roles that the Nodes have")
                 + ". Check it with: rolecall plan --all --config FILE");
         lines.add("version: 1");
         new TreeMap<>(settings.options())
@@ -56,38 +57,18 @@ public record DraftYaml(Draft draft, CloudSettings settings) {
     }
 
     private Stream<Key> keys() {
-        return draft.rules().stream().flatMap(rule -> rule.keys().keySet().stream());
+        return draft.rules().stream().flatMap(rule -> rule.keys().keys().keySet().stream());
     }
 
     private List<Key.Taint> taints() {
         return keys().flatMap(key -> key.asTaint().stream()).sorted().toList();
     }
 
-    /** The roles go by name where a tag names them, unless another rule gives each new pool a role of its own. */
-    private Stream<String> permittedRoles() {
-        List<Draft.Rule> open = draft.rules().stream()
-                .filter(rule -> rule.roles().stream().anyMatch(role -> role.startsWith("$(")))
-                .toList();
-        if (open.isEmpty() || open.stream().anyMatch(rule -> rule.roleTag().isEmpty())) {
-            return Stream.of(Roles.PREFIX + "*");
-        }
-        Set<Key> labels = new TreeSet<>();
-        for (Draft.Rule rule : draft.rules()) {
-            rule.roleTag()
-                    .ifPresentOrElse(
-                            tag -> labels.addAll(tag.roles()),
-                            () -> rule.roles().forEach(role -> labels.add(Roles.label(role))));
-            labels.addAll(rule.keys().keySet());
-            labels.addAll(rule.removed());
-        }
-        return labels.stream()
-                .filter(key -> key instanceof Key.Label && key.name().startsWith(Roles.PREFIX))
-                .map(Key::name);
-    }
-
     private List<String> permit() {
         List<String> labels = Stream.concat(
-                        permittedRoles(),
+                        draft.permittedRoles()
+                                .map(roles -> roles.stream().map(Key::name))
+                                .orElseGet(() -> Stream.of(Roles.PREFIX + "*")),
                         keys().map(Key::name).filter(Roles.LEGACY_LABEL::equals).distinct())
                 .toList();
         List<String> lines = new ArrayList<>(List.of(
@@ -107,34 +88,36 @@ public record DraftYaml(Draft draft, CloudSettings settings) {
         return lines;
     }
 
-    private static List<String> rule(Draft.Rule rule) {
+    /** A role in {@code roles} is in lower case and has the file's value. Any other has to be set as a label. */
+    private List<String> rule(Draft.Rule rule) {
         List<String> lines =
                 new ArrayList<>(List.of("", "  # " + ascii(rule.basis()), "  - name: " + text(rule.name())));
         rule.when().ifPresent(selector -> lines.add("    when: " + condition(selector)));
         rule.unless().ifPresent(selector -> lines.add("    unless: " + condition(selector)));
-        BiConsumer<String, List<String>> field = (name, items) -> {
-            if (!items.isEmpty()) {
-                lines.add("    " + name + ": " + list(items));
+        List<String> roles = new ArrayList<>(
+                rule.namedRoles().map(Draft.NamedRoles::placeholder).stream().toList());
+        Map<Key, String> others = new TreeMap<>();
+        rule.keys().keys().forEach((key, value) -> {
+            if (RoleKeys.isRoleLabel(key)
+                    && value.equals(draft.roleValue())
+                    && key.name().equals(Text.lowerAscii(key.name()))) {
+                roles.add(key.name().substring(Roles.PREFIX.length()));
+            } else {
+                others.put(key, value);
             }
-        };
-        field.accept("roles", rule.roles());
-        rule.roleTag().ifPresent(_ -> lines.add("    required: true"));
-        if (!labelsOf(rule.keys()).isEmpty()) {
-            lines.add("    labels: " + map(labelsOf(rule.keys())));
+        });
+        if (!roles.isEmpty()) {
+            lines.add("    roles: " + list(roles));
         }
-        field.accept("taints", taintsOf(rule.keys()));
-        field.accept(
-                "removeLabels",
-                rule.removed().stream()
-                        .filter(key -> !(key instanceof Key.Taint))
-                        .map(Key::id)
-                        .toList());
-        field.accept(
-                "removeTaints",
-                rule.removed().stream()
-                        .filter(key -> key instanceof Key.Taint)
-                        .map(Key::id)
-                        .toList());
+        if (rule.namedRoles().filter(Draft.NamedRoles::isRequired).isPresent()) {
+            lines.add("    required: true");
+        }
+        if (!labelsOf(others).isEmpty()) {
+            lines.add("    labels: " + map(labelsOf(others)));
+        }
+        if (!taintsOf(others).isEmpty()) {
+            lines.add("    taints: " + list(taintsOf(others)));
+        }
         return lines;
     }
 
@@ -155,19 +138,16 @@ public record DraftYaml(Draft draft, CloudSettings settings) {
     public String cases() {
         List<String> lines = new ArrayList<>(
                 List.of("# Drafted by rolecall init. Run these with: rolecall test --config RULES FILE", "cases:"));
-        Set<List<String>> seen = new HashSet<>();
-        for (Draft.Example example : draft.examples()) {
-            List<String> body = body(example);
-            if (seen.add(body)) {
-                boolean isRead = example.named().stream().allMatch(draft.variables()::contains);
-                lines.add("  - name: " + text("a node where " + (isRead ? example.name() : "no rule finds a pool")));
-                lines.addAll(body);
-            }
+        for (Draft.Forecast example : draft.examples()) {
+            lines.add("  - name: "
+                    + text("a node where "
+                            + (example.kind().isEmpty() ? "the rules find nothing that they read" : example.kind())));
+            lines.addAll(body(example));
         }
         return String.join("\n", lines) + "\n";
     }
 
-    private List<String> body(Draft.Example example) {
+    private List<String> body(Draft.Forecast example) {
         SurveyedNode node = example.node();
         List<String> lines = new ArrayList<>();
         Map<String, String> tags = read(node, Variable.Scope.TAGS);

@@ -1,16 +1,21 @@
 package io.rolecall.command.init;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 
 import io.rolecall.cli.ExitCode;
 import io.rolecall.cli.FleetOptions;
 import io.rolecall.cli.Subcommand;
 import io.rolecall.cli.Terminal;
+import io.rolecall.cli.facts.Snapshot;
+import io.rolecall.cloud.CloudSettings;
 import io.rolecall.cluster.Coverage;
+import io.rolecall.cluster.ListedNodes;
 import io.rolecall.config.RulesFile;
 import io.rolecall.core.inference.Draft;
 import io.rolecall.core.inference.Inference;
 import io.rolecall.core.node.NodeState;
+import io.rolecall.kube.client.ApiException;
 import io.rolecall.net.Failures;
 import io.rolecall.process.UsageException;
 import java.io.IOException;
@@ -20,6 +25,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -55,25 +61,54 @@ public final class InitCommand extends Subcommand {
             throw new UsageException("init learns from many Nodes; leave out --node, or choose some with -l");
         }
         DraftNotes notes = new DraftNotes(printer);
+        ListedNodes listed = fleet.list();
         List<NodeState> nodes =
-                fleet.list().nodes().stream().filter(Coverage.AGENTS::serves).toList();
+                listed.nodes().stream().filter(Coverage.AGENTS::serves).toList();
         if (nodes.isEmpty()) {
             throw new IOException(
                     "there is no Node that Rolecall would serve, so there is nothing to draft rules from");
         }
-        MachineInventory inventory = snapshot.isPresent()
-                ? MachineInventory.ofSnapshot(nodes, snapshot.orElseThrow())
-                : MachineInventory.ofClouds(nodes, session.environment(), printer);
+        MachineReader reader = snapshot.isPresent()
+                ? new MachineReader.OfSnapshot(new Snapshot(snapshot.orElseThrow()))
+                : new MachineReader.OfClouds(session.environment(), printer);
+        MachineInventory inventory = MachineInventory.read(reader, nodes, othersThan(listed));
         notes.printSurvey(inventory);
-        Inference.Result result = Inference.draft(inventory.surveyed());
+        Inference.Result result = inventory.draft();
         if (!(result instanceof Draft draft)) {
             notes.printFailure((Inference.NoDraft) result);
             return ExitCode.FAILED;
         }
-        DraftYaml yaml = new DraftYaml(draft, inventory.settings().forReading(draft.variables()));
+        DraftYaml yaml = new DraftYaml(draft, reader.settingsFor(draft.variables(), inventory));
+        Optional<String> obstacle = inventory.obstacleTo(draft.variables(), yaml.settings());
+        if (obstacle.isPresent()) {
+            Optional<Draft> readable = asGoodWithoutTags(draft, inventory);
+            notes.printObstacle(obstacle.get(), readable.isPresent());
+            yaml = readable.isPresent() ? new DraftYaml(readable.get(), CloudSettings.DEFAULT) : yaml;
+        }
         write(yaml);
-        notes.printDraft(draft, nodes);
+        notes.printDraft(yaml.draft(), nodes);
         return fleet.leftOutANode() ? ExitCode.FAILED : ExitCode.DONE;
+    }
+
+    /** The Nodes that the selector leaves out. They are read too, to be sure that no rule reaches them. */
+    private List<NodeState> othersThan(ListedNodes chosen) throws ApiException {
+        if (fleet.ifWhole(chosen).isPresent()) {
+            return List.of();
+        }
+        Set<String> names = chosen.nodes().stream().map(NodeState::name).collect(toSet());
+        return ListedNodes.list(session.cluster(), "", printer).without(names).stream()
+                .filter(Coverage.AGENTS::serves)
+                .toList();
+    }
+
+    private static Optional<Draft> asGoodWithoutTags(Draft first, MachineInventory inventory) {
+        return inventory.draftWithoutTags() instanceof Draft other
+                        && other.outliers().size() <= first.outliers().size()
+                        && inventory
+                                .obstacleTo(other.variables(), CloudSettings.DEFAULT)
+                                .isEmpty()
+                ? Optional.of(other)
+                : Optional.empty();
     }
 
     private void write(DraftYaml yaml) throws IOException {

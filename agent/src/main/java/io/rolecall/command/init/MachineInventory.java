@@ -2,177 +2,108 @@ package io.rolecall.command.init;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.rolecall.cli.facts.RemoteFacts;
-import io.rolecall.cli.facts.Snapshot;
-import io.rolecall.cloud.CloudException;
-import io.rolecall.cloud.CloudOption;
+import io.rolecall.cloud.AgentAccess;
 import io.rolecall.cloud.CloudSettings;
-import io.rolecall.cloud.Lookup;
-import io.rolecall.cloud.Query;
 import io.rolecall.cloud.providers.CloudProviders;
-import io.rolecall.cloud.providers.Clouds;
-import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Instance;
 import io.rolecall.core.facts.Secrets;
 import io.rolecall.core.facts.Source;
+import io.rolecall.core.inference.Inference;
 import io.rolecall.core.inference.SurveyedNode;
 import io.rolecall.core.node.NodeState;
-import io.rolecall.core.plan.TagsRead;
-import io.rolecall.core.rules.Glob;
 import io.rolecall.core.rules.Variable;
-import io.rolecall.process.Environment;
-import io.rolecall.process.Progress;
-import io.rolecall.time.Clocks;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * Everything that can be learnt of a fleet's machines before there are any rules, for {@code init}.
+ * A cluster's Nodes with their machines.
  *
- * @param unread why the cloud told nothing of a machine, by its Node's name. If that is so for most, no facts are used at all.
- * @param settings gives the settings with which rules would find these tags
+ * @param chosen those to draft rules for
+ * @param others the rest, which the rules have to leave alone
  */
-public record MachineInventory(
-        List<SurveyedNode> surveyed, Map<String, String> unread, boolean labelsOnly, SettingsFinder settings) {
-    private static final TagsRead EVERY_TAG =
-            new TagsRead(Set.of(), List.of(new Glob("*")), List.of(), true, Optional.empty());
-
-    /** Finds out how a rules file has to be set up to read some variables. */
-    public interface SettingsFinder {
-        CloudSettings forReading(Set<Variable> variables) throws IOException;
+record MachineInventory(List<Entry> chosen, List<Entry> others) {
+    record Entry(NodeState node, Instance instance) {
+        Optional<String> whyUnread() {
+            return instance.facts().firstFailure(source -> source == Source.METADATA || source == Source.TAGS);
+        }
     }
 
-    /** Runs a read with some settings, and closes whatever that took. */
-    private interface Reader {
-        List<Facts> read(List<NodeState> nodes, CloudSettings settings) throws IOException;
-    }
-
-    public static MachineInventory ofSnapshot(List<NodeState> nodes, Path file) {
-        Snapshot snapshot = new Snapshot(file);
-        List<Query> queries = nodes.stream()
-                .map(node -> query(node, Clouds.named(node.providerId()), TagsRead.NONE))
-                .toList();
-        return of(
-                nodes,
-                facts(queries, snapshot.read(queries)),
-                variables -> readsTags(variables) ? snapshot.takenWith() : CloudSettings.DEFAULT);
-    }
-
-    public static MachineInventory ofClouds(List<NodeState> nodes, Environment environment, Progress progress)
+    static MachineInventory read(MachineReader reader, List<NodeState> chosen, List<NodeState> others)
             throws IOException {
-        Reader reader = (some, settings) -> {
-            try (Clouds clouds = new Clouds(settings, environment, Clocks.system())) {
-                List<Query> queries = some.stream()
-                        .map(node -> query(node, clouds.cloudOf(node), EVERY_TAG))
-                        .toList();
-                try {
-                    return facts(queries, RemoteFacts.fromApi(clouds, progress).read(queries));
-                } catch (CloudException e) {
-                    return queries.stream()
-                            .map(query -> query.unknown(e.reason()))
-                            .toList();
-                }
-            }
-        };
-        CloudSettings widest = CloudSettings.DEFAULT;
-        for (Cloud cloud : Cloud.values()) {
-            for (CloudOption.Several option :
-                    CloudProviders.tagOriginsOption(cloud).stream().toList()) {
-                widest = widest.with(cloud, option, String.join(",", option.choices()));
-            }
-        }
-        List<Facts> facts = reader.read(nodes, widest);
-        return of(nodes, facts, variables -> narrowest(variables, nodes, facts, reader));
-    }
-
-    /** Where several things count as tags, each takes its own rights. So a few machines are read again, to see which ones are needed. */
-    private static CloudSettings narrowest(
-            Set<Variable> variables, List<NodeState> nodes, List<Facts> facts, Reader reader) throws IOException {
-        CloudSettings settings = CloudSettings.DEFAULT;
-        for (Cloud cloud : Cloud.values()) {
-            CloudOption.Several option = CloudProviders.tagOriginsOption(cloud).orElse(null);
-            if (option == null) {
-                continue;
-            }
-            Set<String> needed = new LinkedHashSet<>();
-            for (Variable tag : variables) {
-                Predicate<Facts> hasIt = each -> tag.scope() == Variable.Scope.TAGS
-                        && each.cloud().equals(Optional.of(cloud))
-                        && each.tags()
-                                .known()
-                                .flatMap(tags -> tags.get(tag.name()))
-                                .isPresent();
-                List<NodeState> sample = IntStream.range(0, nodes.size())
-                        .filter(i -> hasIt.test(facts.get(i)))
-                        .limit(1)
-                        .mapToObj(nodes::get)
-                        .toList();
-                for (String origin : sample.isEmpty() ? List.<String>of() : option.choices()) {
-                    if (hasIt.test(reader.read(sample, settings.with(cloud, option, origin))
-                            .getFirst())) {
-                        needed.add(origin);
-                        break;
-                    }
-                }
-            }
-            settings = needed.isEmpty() ? settings : settings.with(cloud, option, String.join(",", needed));
-        }
-        return settings;
-    }
-
-    private static boolean readsTags(Set<Variable> variables) {
-        return variables.stream().anyMatch(variable -> variable.scope() == Variable.Scope.TAGS);
-    }
-
-    private static Query query(NodeState node, Optional<Cloud> cloud, TagsRead tags) {
-        return new Query(
-                node.name(),
-                node.providerId(),
-                node.created(),
-                cloud,
-                false,
-                _ -> Set.of(Source.METADATA, Source.TAGS, Source.GROUP),
-                tags,
-                false);
-    }
-
-    private static List<Facts> facts(List<Query> queries, List<Lookup> lookups) {
-        return IntStream.range(0, queries.size())
-                .mapToObj(i ->
-                        Instance.only(lookups.get(i).instances(queries.get(i))).facts())
+        List<NodeState> all = Stream.concat(chosen.stream(), others.stream()).toList();
+        List<Instance> instances = reader.read(all);
+        List<Entry> entries = IntStream.range(0, all.size())
+                .mapToObj(i -> new Entry(all.get(i), instances.get(i)))
                 .toList();
+        return new MachineInventory(entries.subList(0, chosen.size()), entries.subList(chosen.size(), all.size()));
     }
 
-    private static MachineInventory of(List<NodeState> nodes, List<Facts> facts, SettingsFinder settings) {
-        Map<String, String> unread = new LinkedHashMap<>();
-        for (int i = 0; i < nodes.size(); i++) {
-            String name = nodes.get(i).name();
-            facts.get(i)
-                    .firstFailure(source -> source == Source.METADATA || source == Source.TAGS)
-                    .ifPresent(reason -> unread.put(name, reason));
+    List<Entry> unread() {
+        return chosen.stream().filter(entry -> entry.whyUnread().isPresent()).toList();
+    }
+
+    /** Whether so few machines could be read that the Nodes' labels are all there is to go by. */
+    boolean hasLabelsOnly() {
+        return 2 * unread().size() >= chosen.size();
+    }
+
+    /** A Node whose machine could not be read is left out. */
+    Inference.Result draft() {
+        if (hasLabelsOnly()) {
+            return draft(_ -> true, _ -> Facts.unread(Optional.empty()));
         }
-        boolean labelsOnly = 2 * unread.size() >= nodes.size();
         // A tag that looks like a secret on one machine may be one on all, and a draft would put its values in a file.
-        Set<String> secret = facts.stream()
-                .flatMap(each -> Secrets.among(each, _ -> false).stream())
+        Set<String> secret = Stream.concat(chosen.stream(), others.stream())
+                .flatMap(entry -> Secrets.among(entry.instance.facts(), _ -> false).stream())
                 .collect(toSet());
-        List<SurveyedNode> surveyed = IntStream.range(0, nodes.size())
-                .filter(i -> labelsOnly || !unread.containsKey(nodes.get(i).name()))
-                .mapToObj(i -> SurveyedNode.of(
-                        nodes.get(i),
-                        labelsOnly
-                                ? Facts.unread(Optional.empty())
-                                : facts.get(i).keepingTags(name -> !secret.contains(name))))
-                .toList();
-        return new MachineInventory(surveyed, unread, labelsOnly, settings);
+        return draft(entry -> entry.whyUnread().isEmpty(), facts -> facts.keepingTags(name -> !secret.contains(name)));
+    }
+
+    Inference.Result draftWithoutTags() {
+        return draft(
+                entry -> entry.whyUnread().isEmpty(),
+                facts -> Facts.unread(facts.cloud()).withMachine(facts.machine()));
+    }
+
+    private Inference.Result draft(Predicate<Entry> isSurveyed, UnaryOperator<Facts> usable) {
+        Function<Stream<Entry>, List<SurveyedNode>> survey =
+                entries -> entries.map(entry -> SurveyedNode.of(entry.node, usable.apply(entry.instance.facts())))
+                        .toList();
+        return Inference.draft(
+                survey.apply(chosen.stream().filter(isSurveyed)),
+                survey.apply(Stream.concat(chosen.stream().filter(isSurveyed.negate()), others.stream())));
+    }
+
+    /** Why some agent could not read these variables, if it were installed with the chart's defaults. */
+    Optional<String> obstacleTo(Set<Variable> variables, CloudSettings settings) {
+        Set<Source> needs = variables.stream()
+                .filter(variable -> variable.scope() != Variable.Scope.NODE_LABELS)
+                .map(variable -> variable.scope() == Variable.Scope.TAGS
+                        ? Source.TAGS
+                        : variable.name().equals("group") ? Source.GROUP : Source.METADATA)
+                .collect(toSet());
+        if (needs.isEmpty()) {
+            return Optional.empty();
+        }
+        return chosen.stream()
+                .flatMap(entry -> entry
+                        .instance
+                        .facts()
+                        .cloud()
+                        .flatMap(CloudProviders::of)
+                        .map(provider -> provider.predict(new AgentAccess(
+                                settings, needs, entry.instance.lacks().orElse(Set.of()), entry.node, true, Set.of())))
+                        .flatMap(AgentAccess.Prediction::obstacle)
+                        .map(obstacle -> "on " + entry.node.name() + ", " + obstacle)
+                        .stream())
+                .findFirst();
     }
 }

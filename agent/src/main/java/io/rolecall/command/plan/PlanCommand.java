@@ -23,7 +23,9 @@ import io.rolecall.cli.preview.PodAssessor;
 import io.rolecall.cli.preview.PodImpact;
 import io.rolecall.cli.preview.RoleValues;
 import io.rolecall.cli.preview.SafetyText;
+import io.rolecall.cli.preview.StrandedWorkloads;
 import io.rolecall.cli.preview.UnmanagedKeys;
+import io.rolecall.cloud.CloudSettings;
 import io.rolecall.cloud.TagSelection;
 import io.rolecall.cloud.providers.Clouds;
 import io.rolecall.cluster.Coverage;
@@ -40,6 +42,7 @@ import io.rolecall.core.rules.RuleSet;
 import io.rolecall.json.Json;
 import io.rolecall.kube.client.ApiServer;
 import io.rolecall.process.UsageException;
+import io.rolecall.time.Clocks;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -57,7 +60,7 @@ import picocli.CommandLine.Option;
             "  rolecall plan --tag node-role=worker",
             "  rolecall plan --all --values values.yaml --exit-code",
             "  rolecall plan --node-file node.yaml --tag node-role=gpu -o json",
-            "  rolecall plan --tag node-role=gpu --metadata cloud=aws -o autoscaler-tags"
+            "  rolecall plan --all --config rolecall.yaml -o autoscaler-tags"
         })
 public final class PlanCommand extends Subcommand {
     enum Format {
@@ -137,6 +140,9 @@ public final class PlanCommand extends Subcommand {
                                 cloud -> file.tagsRead().on(cloud).or(NearMiss.resemblingATagOf(file.rules()))))
                         .orElseGet(() -> RemoteFacts.fromApi(clouds, printer)),
                 printer);
+        if (all && format == Format.AUTOSCALER_TAGS) {
+            return printMissingTags(file, planner);
+        }
         List<NodePlan> plans =
                 all ? planFleet(file, planner, installation.isPresent()) : List.of(planOne(file, planner));
         if (fleet.leftOutANode() || plans.stream().anyMatch(plan -> plan.plan().isBlockedByUndecidedRule())) {
@@ -166,9 +172,9 @@ public final class PlanCommand extends Subcommand {
     }
 
     private void checkFlags(boolean all) {
-        if (all && (given.areGiven() || nodeFile.isPresent() || format == Format.AUTOSCALER_TAGS)) {
+        if (all && (given.areGiven() || nodeFile.isPresent())) {
             throw new UsageException(
-                    "--tag, --metadata, --node-file and -o autoscaler-tags are for one node; leave out --all and -l, or use --facts");
+                    "--tag, --metadata and --node-file are for one node; leave out --all and -l, or use --facts");
         }
         if (verify
                 && (given.areGiven()
@@ -206,6 +212,7 @@ public final class PlanCommand extends Subcommand {
                 plans,
                 unserved,
                 pods,
+                StrandedWorkloads.find(cluster, planner, plans, whole),
                 RoleValues.remarks(plans, whole, cluster),
                 PlanForecast.of(
                         planner.rules(),
@@ -222,6 +229,18 @@ public final class PlanCommand extends Subcommand {
             new FleetPlanText(result, printer).print();
         }
         return plans;
+    }
+
+    private int printMissingTags(RulesFile file, FleetPlanner planner) throws IOException {
+        List<NodePlan> plans = planner.planServed(fleet.list().nodes());
+        CloudSettings settings = AutoscalerTags.withGroupTags(file.cloud());
+        try (Clouds clouds = new Clouds(settings, session.environment(), Clocks.system())) {
+            RemoteFacts source = snapshot.isPresent()
+                    ? new Snapshot(snapshot.get(), settings, _ -> _ -> true)
+                    : RemoteFacts.fromApi(clouds, printer);
+            return ExitCode.doneIf(
+                    new AutoscalerTags(printer).printMissing(plans, clouds, source) && !fleet.leftOutANode());
+        }
     }
 
     private NodePlan planOne(RulesFile file, FleetPlanner planner) throws IOException {
@@ -242,7 +261,7 @@ public final class PlanCommand extends Subcommand {
                 ? new NodePlan(node, atHand.get(), Planner.plan(ruleSet, atHand.get(), node, planner.now()))
                 : planner.plan(node);
         if (format == Format.AUTOSCALER_TAGS) {
-            AutoscalerTags.print(plan.plan(), plan.facts(), printer);
+            new AutoscalerTags(printer).print(plan.plan(), plan.facts());
             return plan;
         }
         // A plan that has asked no cloud's API about its own node asks none about the others.

@@ -133,7 +133,8 @@ record NodeStatusText(NodeStatus status) {
             return Text.quote(status.pause().orElseThrow())
                     + (status.hasTrouble() ? "; it was not right when it was paused" : "");
         }
-        if (status.verdict().isPutOff()) {
+        if (status.verdict().isPutOff()
+                || (!status.isAttended() && !status.waiting().isEmpty())) {
             // The cause of a removal tells how a tag has changed, which that of an addition does not.
             String first = status.waiting().stream()
                     .flatMap(plan -> plan.changes().stream())
@@ -148,7 +149,10 @@ record NodeStatusText(NodeStatus status) {
                             foremostWaiting().flatMap(Waiting::changeId).map(id -> "change " + id).stream(),
                             waitsUntil().map(time -> "until " + time).stream())
                     .collect(joining(", "));
-            return (heading.isEmpty() ? "" : heading + ": ") + first + (more > 0 ? " (and " + more + " more)" : "");
+            return (status.isAttended() ? "" : status.isHeld() ? "held, " : "waiting, ")
+                    + (heading.isEmpty() ? "" : heading + ": ")
+                    + first
+                    + (more > 0 ? " (and " + more + " more)" : "");
         }
         if (!status.problems().isEmpty()) {
             return describe(status.problems().getFirst())

@@ -72,8 +72,9 @@ final class StatusReport {
         }
     }
 
+    /** A selector that matches nothing shows no node to be right. */
     boolean needsAttention() {
-        return needsAttention;
+        return needsAttention || total == 0;
     }
 
     /** The summary goes to standard error, so that every line of the output is a row of the table. */

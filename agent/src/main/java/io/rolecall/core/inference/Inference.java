@@ -1,20 +1,31 @@
 package io.rolecall.core.inference;
 
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
 
 import io.rolecall.core.Text;
 import io.rolecall.core.node.Key;
-import io.rolecall.core.node.Roles;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
-/** Works out rules that give a fleet's Nodes the roles and role taints that they have. */
+/**
+ * Works out rules that will be right for a fleet's next node. It takes the simplest fact that explains the roles: a tag whose value is
+ * the role, then a fact that fits exactly, and then the pool. It says so when there is none.
+ */
 public final class Inference {
     private static final int MAX_CLOSEST = 3;
 
@@ -28,119 +39,152 @@ public final class Inference {
      */
     public record NoDraft(boolean hasRoles, List<String> closest) implements Result {}
 
-    private Inference() {}
+    private final Fleet fleet;
+    private final List<Member> withRoles;
+    private final String roleValue;
 
-    public static Result draft(List<SurveyedNode> fleet) {
-        List<Member> members = Member.of(
-                fleet.stream().sorted(Comparator.comparing(SurveyedNode::name)).toList());
-        List<Pool> first = PoolFinder.byRoles(members);
-        List<Overlay> overlays = Overlay.find(first);
-        List<Key> overlaid = overlays.stream()
-                .flatMap(overlay -> overlay.roleKeys().keys().keySet().stream())
+    private Inference(Fleet fleet) {
+        this.fleet = fleet;
+        withRoles = fleet.members.stream()
+                .filter(member -> member.roleKeys().hasRole())
                 .toList();
-        List<Pool> pools = overlays.isEmpty()
-                ? first
-                : PoolFinder.byRoles(
-                        Member.withRoleKeys(members, member -> member.roleKeys().without(overlaid)));
-        Draft draft = assemble(pools, overlays, false);
-        int withRoles = Member.withRoles(members);
+        roleValue = RoleKeys.mostUsual(withRoles.stream()
+                .flatMap(member -> member.roleKeys().keys().entrySet().stream())
+                .filter(each -> RoleKeys.isRoleLabel(each.getKey()))
+                .map(Map.Entry::getValue));
+    }
+
+    /** {@code leftOut} has the cluster's other nodes, with whatever is known of them. The rules are to give those nothing. */
+    public static Result draft(List<SurveyedNode> surveyed, List<SurveyedNode> leftOut) {
+        return new Inference(new Fleet(surveyed, leftOut)).draft();
+    }
+
+    private Result draft() {
+        Optional<RoleTag> roleTag = RoleTag.find(fleet);
+        Map<Group, RoleKeys> given = new Explainer(fleet, roleTag).explain();
+        RoleKeys forEveryNode = roleTag.isEmpty() ? forEveryNode(given) : RoleKeys.NONE;
+        // Roles that nothing explains, on at most one node in four, were set by hand and say nothing of the next node.
+        boolean fromNames = given.values().stream().noneMatch(RoleKeys::hasRole)
+                && forEveryNode.isEmpty()
+                && roleTag.stream().allMatch(tag -> tag.agreeing() == 0)
+                && 4 * withRoles.size() <= fleet.members.size();
+        if (fromNames) {
+            namePools(roleTag, given);
+        }
+        RuleDrafter drafter = new RuleDrafter(fleet, roleValue);
+        roleTag.ifPresent(drafter::addRoleTag);
+        if (!forEveryNode.isEmpty()) {
+            drafter.addForEveryNode(forEveryNode);
+        }
+        // Beside a role tag, a new pool's name would be a second role that nobody asked for.
+        drafter.addGroups(given, roleTag.isPresent() ? Integer.MAX_VALUE : fromNames ? 1 : 2);
+        Draft draft = assemble(drafter.rules(), roleTag, fromNames);
         long wrong = draft.outliers().stream()
-                .filter(outlier -> !outlier.node().roleKeys().isEmpty()
+                .filter(outlier -> outlier.node().roleKeys().hasRole()
                         && !outlier.node()
                                 .roleKeys()
                                 .shape()
                                 .equals(outlier.expected().shape()))
                 .count();
         // Rules that are wrong on one in three of the nodes with roles have missed what the roles go by.
-        if (!draft.rules().isEmpty() && 3 * wrong < withRoles) {
-            return draft;
+        return !draft.rules().isEmpty() && (fromNames || 3 * wrong < withRoles.size())
+                ? draft
+                : new NoDraft(!withRoles.isEmpty(), withRoles.isEmpty() ? List.of() : closest());
+    }
+
+    /** A rule with no condition is safe only where there are no pools, no servers and no nodes that were left out. */
+    private RoleKeys forEveryNode(Map<Group, RoleKeys> given) {
+        if (!fleet.pools.isEmpty() || !fleet.allowsOpenRules || fleet.count(SurveyedNode::hasRoleFromInstaller) > 0) {
+            return RoleKeys.NONE;
         }
-        // Roles on at most one node in four were set by hand, and say nothing of the next node.
-        if (draft.rules().isEmpty() && 4 * withRoles <= members.size()) {
-            Draft named = assemble(
-                    PoolFinder.byNames(members).stream()
-                            .map(Inference::withItsName)
-                            .toList(),
-                    List.of(),
-                    true);
-            if (!named.rules().isEmpty()) {
-                return named;
+        Map<Key, List<Member>> holders = new HashMap<>();
+        withRoles.forEach(member -> member.roleKeys()
+                .keys()
+                .keySet()
+                .forEach(key ->
+                        holders.computeIfAbsent(key, _ -> new ArrayList<>()).add(member)));
+        given.values().forEach(keys -> keys.keys().keySet().forEach(holders::remove));
+        return holders.entrySet().stream()
+                .filter(each -> 2 * each.getValue().size() >= fleet.members.size()
+                        && 10 * each.getValue().size() >= 9 * withRoles.size())
+                .map(each -> RoleKeys.mostUsual(each.getKey(), each.getValue()))
+                .reduce(RoleKeys.NONE, RoleKeys::with);
+    }
+
+    private void namePools(Optional<RoleTag> roleTag, Map<Group, RoleKeys> given) {
+        Set<String> tagged = roleTag.stream()
+                .flatMap(tag -> tag.named().stream())
+                .flatMap(group -> group.members.stream())
+                .map(member -> member.node().name())
+                .collect(toSet());
+        fleet.pools.stream()
+                .filter(pool -> fleet.isUsable(pool)
+                        && !pool.hasNodeOfInstaller()
+                        && !pool.namedRoles().isEmpty())
+                .filter(pool -> pool.members.stream()
+                        .noneMatch(member -> tagged.contains(member.node().name())))
+                .forEach(pool -> given.merge(pool, RoleKeys.of(pool.namedRoles(), roleValue), RoleKeys::with));
+    }
+
+    private Draft assemble(List<Draft.Rule> rules, Optional<RoleTag> roleTag, boolean fromNames) {
+        List<Trait> read = Draft.traitsOf(rules);
+        Map<List<@Nullable String>, Draft.Forecast> examples = new LinkedHashMap<>();
+        List<Draft.Forecast> outliers = new ArrayList<>();
+        List<Draft.Forecast> unlabelled = new ArrayList<>();
+        for (Member member : fleet.members) {
+            String kind = read.stream()
+                    .filter(member.traits()::containsKey)
+                    .map(trait -> trait.variable.describe(
+                            requireNonNull(member.traits().get(trait))))
+                    .distinct()
+                    .collect(joining(", and "));
+            Draft.Forecast example = examples.computeIfAbsent(
+                    read.stream().map(member.traits()::get).toList(),
+                    _ -> new Draft.Forecast(
+                            member.node(),
+                            kind,
+                            rules.stream()
+                                    .map(rule -> rule.givenTo(member, roleValue))
+                                    .reduce(RoleKeys.NONE, RoleKeys::with)));
+            Draft.Forecast forecast = new Draft.Forecast(member.node(), kind, example.expected());
+            if (!member.node().isLabelled() && forecast.expected().covers(member.roleKeys())) {
+                unlabelled.add(forecast);
+            } else if (!member.roleKeys().equals(forecast.expected())) {
+                outliers.add(forecast);
             }
         }
-        return new NoDraft(withRoles > 0, withRoles > 0 ? closest(members) : List.of());
-    }
-
-    private static Pool withItsName(Pool pool) {
-        NavigableMap<Key, String> roles = new TreeMap<>();
-        RoleKeys.namedBy(pool.value()).forEach(role -> roles.put(role, ""));
-        boolean isForTheInstaller =
-                pool.isControlPlane() || roles.keySet().stream().anyMatch(role -> Roles.isControlPlane(role, ""));
-        return new Pool(
-                pool.trait(),
-                pool.value(),
-                pool.members(),
-                isForTheInstaller ? RoleKeys.NONE : new RoleKeys(roles),
-                true);
-    }
-
-    private static Draft assemble(List<Pool> pools, List<Overlay> overlays, boolean fromNames) {
-        Map<List<?>, Draft.Example> examples = new LinkedHashMap<>();
-        List<Draft.Outlier> outliers = new ArrayList<>();
-        List<String> roleValues = new ArrayList<>();
-        for (Pool pool : pools) {
-            for (Member member : pool.members()) {
-                List<Overlay> reaching = overlays.stream()
-                        .filter(overlay -> overlay.reaches(member))
-                        .toList();
-                RoleKeys expected = reaching.stream().map(Overlay::roleKeys).reduce(pool.roleKeys(), RoleKeys::with);
-                SurveyedNode node = member.node();
-                examples.computeIfAbsent(
-                        List.of(pool.trait(), pool.value(), reaching),
-                        _ -> new Draft.Example(
-                                describe(pool, reaching, member),
-                                pool.trait().map(trait -> trait.variable),
-                                node,
-                                expected));
-                if (!node.roleKeys().equals(expected)
-                        && !(fromNames && node.roleKeys().isEmpty())) {
-                    outliers.add(new Draft.Outlier(
-                            node, pool.describe(), pool.trait().map(trait -> trait.variable), pool.clear(), expected));
-                }
-                expected.keys().forEach((key, value) -> {
-                    if (RoleKeys.isRoleLabel(key)) {
-                        roleValues.add(value);
-                    }
-                });
-            }
-        }
-        String roleValue = Pool.mostUsual(roleValues.stream()).orElse("");
-        return new Draft(
-                roleValue,
-                RuleDrafter.draft(pools, overlays, roleValue, fromNames),
-                fromNames,
-                List.copyOf(examples.values()),
-                outliers);
-    }
-
-    private static String describe(Pool pool, List<Overlay> overlays, Member member) {
-        return pool.describe()
-                + overlays.stream()
-                        .map(overlay -> ", and "
-                                + overlay.trait()
-                                        .variable
-                                        .describe(requireNonNull(member.traits().get(overlay.trait()))))
-                        .distinct()
-                        .collect(joining());
-    }
-
-    private static List<String> closest(List<Member> members) {
-        return Split.allOf(members).stream()
-                .sorted(Comparator.comparingInt(
-                        split -> split.dissenters() + split.groups().size() - split.size()))
-                .limit(MAX_CLOSEST)
-                .map(split -> split.trait().variable.describe() + ", with "
-                        + Text.count(split.groups().size(), "value") + ", fits " + (split.size() - split.dissenters())
-                        + " of " + Text.count(members.size(), "node"))
+        List<Draft.Forecast> kinds = examples.values().stream()
+                .sorted(comparing(Draft.Forecast::kind))
                 .toList();
+        // With a list of roles, a wrong tag on a new node is a problem, and no glob can reach the roles of nodes that
+        // were left out.
+        Optional<Set<Key>> permitted = roleTag.isPresent() || !fleet.allowsOpenRules
+                ? Optional.of(kinds.stream()
+                        .flatMap(kind -> kind.expected().keys().keySet().stream())
+                        .filter(RoleKeys::isRoleLabel)
+                        .collect(toCollection(TreeSet::new)))
+                : Optional.empty();
+        return new Draft(roleValue, rules, fromNames, permitted, fleet.members.size(), kinds, outliers, unlabelled);
+    }
+
+    private List<String> closest() {
+        record Fit(Trait trait, int values, long nodes) {}
+        return fleet.byTrait.entrySet().stream()
+                .map(each -> new Fit(
+                        each.getKey(),
+                        each.getValue().size(),
+                        each.getValue().stream().mapToLong(Inference::mostAlike).sum()))
+                .sorted(comparingLong(fit -> fit.values() - fit.nodes()))
+                .limit(MAX_CLOSEST)
+                .map(fit -> fit.trait().variable.describe() + ", with " + Text.count(fit.values(), "value") + ", fits "
+                        + fit.nodes() + " of " + Text.count(fleet.members.size(), "node"))
+                .toList();
+    }
+
+    /** How many of a group's nodes have what is most usual there. */
+    private static long mostAlike(Group group) {
+        return Collections.max(group.members.stream()
+                .collect(groupingBy(member -> member.roleKeys().shape(), counting()))
+                .values());
     }
 }

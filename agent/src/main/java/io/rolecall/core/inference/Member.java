@@ -1,10 +1,13 @@
 package io.rolecall.core.inference;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toSet;
+
 import io.rolecall.core.facts.Cloud;
+import io.rolecall.core.pools.PoolNames;
 import io.rolecall.core.rules.Variable;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -12,81 +15,70 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BiFunction;
-import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /**
  * A node, with its values of the traits that a rule may rest on.
  *
- * @param roleKeys the part of what it has that is still to be explained
- * @param shapeId the {@link RoleKeys#shape} of that, as a number that is the same for equal shapes
+ * @param pool the trait that best says which pool it is in, if any does
  */
-record Member(SurveyedNode node, Map<Trait, String> traits, RoleKeys roleKeys, int shapeId) {
-    /** The shape of a node that has no roles. */
-    private static final int BARE = 0;
-
+record Member(SurveyedNode node, Map<Trait, String> traits, Optional<Trait> pool) {
     static List<Member> of(List<SurveyedNode> fleet) {
         // Where a cloud ignores the case of tags' names, the first spelling stands for all.
         Map<String, Variable> spellings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        BiFunction<SurveyedNode, Variable, Variable> respelt =
-                (node, variable) -> variable.scope() == Variable.Scope.TAGS
-                                && node.cloud()
-                                        .filter(cloud -> cloud.tagNames().ignoresCase())
-                                        .isPresent()
-                        ? spellings.computeIfAbsent(variable.name(), _ -> variable)
-                        : variable;
+        Set<String> mixedGroups = groupsWithSeveralNames(fleet);
+        List<Map<Variable, String>> usable = new ArrayList<>();
         Map<Variable, Set<String>> values = new HashMap<>();
-        fleet.forEach(node -> node.values().forEach((variable, value) -> {
-            if (!node.cloud().orElse(Cloud.NONE).isSecretTag(variable.name())) {
-                values.computeIfAbsent(respelt.apply(node, variable), _ -> new HashSet<>())
-                        .add(value);
-            }
-        }));
-        Map<Variable, Trait> traits = new HashMap<>();
-        values.forEach((variable, all) -> Trait.of(variable, all).ifPresent(trait -> traits.put(variable, trait)));
-        List<Member> members = new ArrayList<>();
         for (SurveyedNode node : fleet) {
-            Map<Trait, String> own = new HashMap<>();
+            Cloud cloud = node.cloud().orElse(Cloud.NONE);
+            Map<Variable, String> own = new HashMap<>();
             node.values()
-                    .forEach((variable, value) -> Optional.ofNullable(traits.get(respelt.apply(node, variable)))
-                            .ifPresent(trait -> trait.read(value).ifPresent(part -> own.put(trait, part))));
-            members.add(new Member(node, own, node.roleKeys(), BARE));
+                    .forEach((variable, value) -> own.put(
+                            variable.scope() == Variable.Scope.TAGS
+                                            && cloud.tagNames().ignoresCase()
+                                    ? spellings.computeIfAbsent(variable.name(), _ -> variable)
+                                    : variable,
+                            value));
+            own.keySet().removeIf(variable -> cloud.isSecretTag(variable.name()));
+            if (!own.containsKey(Trait.GROUP) || mixedGroups.contains(own.get(Trait.GROUP))) {
+                own.remove(Trait.NAME);
+            }
+            own.forEach((variable, value) ->
+                    values.computeIfAbsent(variable, _ -> new HashSet<>()).add(value));
+            usable.add(own);
         }
-        return withRoleKeys(members, Member::roleKeys);
+        Map<Variable, List<Trait>> traits = new HashMap<>();
+        values.forEach((variable, all) -> traits.put(variable, Trait.of(variable, all)));
+        return IntStream.range(0, fleet.size())
+                .mapToObj(i -> of(fleet.get(i), usable.get(i), traits))
+                .toList();
     }
 
-    static List<Member> withRoleKeys(List<Member> members, Function<Member, RoleKeys> roleKeysOf) {
-        Map<RoleKeys, Integer> shapes = new HashMap<>(Map.of(RoleKeys.NONE, BARE));
-        List<Member> changed = new ArrayList<>();
-        for (Member member : members) {
-            RoleKeys roleKeys = roleKeysOf.apply(member);
-            changed.add(new Member(
-                    member.node,
-                    member.traits,
-                    roleKeys,
-                    shapes.computeIfAbsent(roleKeys.shape(), _ -> shapes.size())));
-        }
-        return changed;
+    private static Member of(SurveyedNode node, Map<Variable, String> values, Map<Variable, List<Trait>> traits) {
+        Map<Trait, String> own = new HashMap<>();
+        values.forEach((variable, value) -> traits.getOrDefault(variable, List.of())
+                .forEach(trait -> trait.read(value).ifPresent(part -> own.put(trait, part))));
+        return new Member(
+                node,
+                own,
+                own.entrySet().stream()
+                        .filter(each -> each.getKey().kind.namesPools() && !PoolNames.looksGenerated(each.getValue()))
+                        .map(Map.Entry::getKey)
+                        .min(Trait.PREFERENCE));
     }
 
-    /** How many of these nodes differ from the most usual among them. */
-    static int dissenters(Collection<Member> members) {
-        Map<Integer, Integer> counts = new HashMap<>();
-        members.forEach(member -> counts.merge(member.shapeId, 1, Integer::sum));
-        return members.size()
-                - counts.values().stream().max(Comparator.naturalOrder()).orElse(0);
+    /** The tag {@code Name} says something of the next machine only where a group gives all its machines the same. */
+    private static Set<String> groupsWithSeveralNames(List<SurveyedNode> fleet) {
+        Map<String, Set<String>> names = fleet.stream()
+                .map(SurveyedNode::values)
+                .collect(groupingBy(
+                        values -> values.getOrDefault(Trait.GROUP, ""),
+                        mapping(values -> values.getOrDefault(Trait.NAME, ""), toSet())));
+        names.values().removeIf(ofGroup -> ofGroup.size() == 1);
+        return names.keySet();
     }
 
-    boolean hasRoles() {
-        return shapeId != BARE;
-    }
-
-    static int withRoles(Collection<Member> members) {
-        return (int) members.stream().filter(Member::hasRoles).count();
-    }
-
-    /** The trait that best says which pool it is in, if any does. */
-    Optional<Trait> marker() {
-        return traits.keySet().stream().filter(trait -> trait.kind.marksPools()).min(Trait.PREFERENCE);
+    RoleKeys roleKeys() {
+        return node.roleKeys();
     }
 }

@@ -1,5 +1,8 @@
 package io.rolecall.core.inference;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
 import io.rolecall.core.Text;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.NodeState;
@@ -7,8 +10,10 @@ import io.rolecall.core.node.Roles;
 import io.rolecall.core.node.Syntax;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** The roles and role taints of a node, with their values. Those of the control plane are left out, since its installer sets them. */
 public record RoleKeys(NavigableMap<Key, String> keys) {
@@ -22,7 +27,35 @@ public record RoleKeys(NavigableMap<Key, String> keys) {
         return new RoleKeys(keys);
     }
 
-    static boolean isRoleLabel(Key key) {
+    static RoleKeys of(Collection<Key> keys, String value) {
+        NavigableMap<Key, String> all = new TreeMap<>();
+        keys.forEach(key -> all.put(key, value));
+        return new RoleKeys(all);
+    }
+
+    /** The key, with the value that most of these nodes have for it. */
+    static RoleKeys mostUsual(Key key, List<Member> holders) {
+        return of(
+                List.of(key),
+                mostUsual(holders.stream()
+                        .flatMap(holder ->
+                                Stream.ofNullable(holder.roleKeys().keys.get(key)))));
+    }
+
+    /** Of several that are equally usual it gives the first in order, and of none the empty text. */
+    static String mostUsual(Stream<String> values) {
+        return values.collect(groupingBy(value -> value, TreeMap::new, counting())).entrySet().stream()
+                .max(Map.Entry.comparingByValue())
+                .map(Map.Entry::getKey)
+                .orElse("");
+    }
+
+    /** A taint may name a role, but grants none. */
+    boolean hasRole() {
+        return keys.keySet().stream().anyMatch(Key.Label.class::isInstance);
+    }
+
+    public static boolean isRoleLabel(Key key) {
         return key instanceof Key.Label && key.name().startsWith(Roles.PREFIX);
     }
 
@@ -33,7 +66,7 @@ public record RoleKeys(NavigableMap<Key, String> keys) {
                 .toList();
     }
 
-    boolean isEmpty() {
+    public boolean isEmpty() {
         return keys.isEmpty();
     }
 
@@ -42,10 +75,6 @@ public record RoleKeys(NavigableMap<Key, String> keys) {
         NavigableMap<Key, String> blank = new TreeMap<>(keys);
         blank.replaceAll((key, value) -> isRoleLabel(key) ? "" : value);
         return new RoleKeys(blank);
-    }
-
-    boolean hasRolesNamedBy(String value) {
-        return hasAll(namedBy(value));
     }
 
     /** False if there are none. */

@@ -153,6 +153,13 @@ public record Ledger(
                         && problems.stream().noneMatch(problem -> belongsTo(installation, problem.installation()))));
     }
 
+    /** Whether some other installation asks for the key, though the Node had it before. */
+    public boolean isInheritedByOtherThan(String installation, Key key) {
+        return histories.entrySet().stream()
+                .anyMatch(each -> !each.getKey().equals(installation)
+                        && each.getValue().inherited().contains(key));
+    }
+
     /** It stores nothing that {@link #history} would say anyway, so that an upgrade need not write to every Node. */
     public Ledger withHistory(String installation, History history) {
         if (newer || history.equals(history(installation))) {

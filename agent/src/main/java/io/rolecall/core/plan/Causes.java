@@ -121,9 +121,11 @@ final class Causes {
         Set<Variable> read = new LinkedHashSet<>();
         deciding.forEach(rule -> read.addAll(rule.variables()));
         Predicate<String> isRead = TagsRead.of(rules.withRules(deciding)).on(now.cloud());
-        if (deciding.stream()
-                .anyMatch(rule ->
-                        rule.tagImport().isPresent() || !rule.forEachTag().isEmpty())) {
+        LabelsRead labelsRead = LabelsRead.of(rules.withRules(deciding));
+        Stream.of(then, now)
+                .flatMap(inputs -> labelsRead.on(inputs.node()).stream())
+                .forEach(label -> read.add(new Variable(Variable.Scope.NODE_LABELS, label)));
+        if (deciding.stream().anyMatch(Rule::goesThroughTags)) {
             Stream.concat(then.certainTags().keySet().stream(), now.certainTags().keySet().stream())
                     .filter(isRead)
                     .forEach(tag -> read.add(new Variable(Variable.Scope.TAGS, tag)));

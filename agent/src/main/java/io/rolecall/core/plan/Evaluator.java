@@ -80,16 +80,14 @@ final class Evaluator {
     private List<RuleResult> act(Rule rule, Match when, List<RuleResult.Undecided> doubts) {
         Inputs known = when instanceof Match.Yes yes ? inputs.withCaptures(yes.captures()) : inputs;
         List<String> evidence = when instanceof Match.Yes yes ? yes.evidence() : List.of();
-        boolean goesThroughTags =
-                rule.tagImport().isPresent() || !rule.forEachTag().isEmpty();
 
         // Everything that is missing is gathered, even if the conditions are in doubt, so that it is all read at once.
         for (Action action : rule.actions()) {
             for (Template.Placeholder placeholder : action.placeholders()) {
                 Variable variable = placeholder.variable();
-                boolean boundLater = variable.scope() == Variable.Scope.EACH_TAG
+                boolean boundLater = variable.scope() == Variable.Scope.EACH
                         || (variable.scope() == Variable.Scope.MATCH
-                                && (goesThroughTags || !(when instanceof Match.Yes)));
+                                && (rule.forEach().isPresent() || !(when instanceof Match.Yes)));
                 if (known.read(variable) instanceof Reading.Unknown<Optional<String>> unknown) {
                     doubts.add(RuleResult.Undecided.unread(rule.name(), variable.describe(), unknown));
                 } else if (!boundLater) {
@@ -104,7 +102,7 @@ final class Evaluator {
             }
         }
         if (!doubts.isEmpty()) {
-            if (goesThroughTags) {
+            if (rule.goesThroughTags()) {
                 inputs.unreadTags(rule).ifPresent(doubts::add);
             }
             return List.of(combine(doubts));
@@ -112,9 +110,9 @@ final class Evaluator {
         if (rule.tagImport().isPresent()) {
             return new Importer(rule, rule.tagImport().get(), known, claims).ruleResults();
         }
-        return goesThroughTags
-                ? new ForEachTag(rule, known, evidence, claims).ruleResults()
-                : claims.of(rule, known, evidence);
+        return rule.forEach()
+                .map(each -> new ForEachRuns(rule, each, known, evidence, claims).ruleResults())
+                .orElseGet(() -> claims.of(rule, known, evidence));
     }
 
     private static RuleResult combine(List<RuleResult.Undecided> doubts) {

@@ -1,7 +1,5 @@
 package io.rolecall.core.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Reading;
@@ -16,34 +14,42 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** The values that rules read. Labels appear as they were before the agent's changes, so that a rule cannot depend on its own result. */
-record Inputs(Facts facts, NodeState node, Map<Variable, String> bound) {
+record Inputs(Facts facts, NodeState node, Map<Variable, String> bound, Optional<Variable> each) {
     Inputs(Facts facts, NodeState node) {
-        this(facts, node, Map.of());
+        this(facts, node, Map.of(), Optional.empty());
     }
 
     /** These inputs, with what a regex has captured. */
     Inputs withCaptures(Map<String, String> captures) {
         Map<Variable, String> more = new HashMap<>(bound);
         captures.forEach((name, text) -> more.put(new Variable(Variable.Scope.MATCH, name), text));
-        return new Inputs(facts, node, more);
+        return new Inputs(facts, node, more, each);
     }
 
     /** These inputs, for one run of a {@code forEach}. */
-    Inputs withTag(String name, String value) {
+    Inputs withEach(Variable source, String value) {
         Map<Variable, String> more = new HashMap<>(bound);
-        more.put(Variable.TAG_NAME, name);
-        more.put(Variable.TAG_VALUE, value);
-        return new Inputs(facts, node, more);
+        more.put(Variable.EACH_NAME, source.name());
+        more.put(Variable.EACH_VALUE, value);
+        return new Inputs(facts, node, more, Optional.of(source));
     }
 
-    /** For messages, such as {@code tag team is "a"}. The tag of a {@code forEach} goes by its own name. */
+    /** The labels that a {@code forEach} may go through. Rolecall's own are not among them, so that no rule depends on its own result. */
+    Map<String, String> originalLabels() {
+        Map<String, String> labels = new TreeMap<>();
+        Stream.concat(node.values().keySet().stream(), node.ledger().entries().keySet().stream())
+                .filter(key -> key instanceof Key.Label && !key.name().startsWith(Key.Annotation.RESERVED_PREFIX))
+                .forEach(key -> labels.compute(key.name(), (_, _) -> node.original(key)));
+        return labels;
+    }
+
+    /** For messages, such as {@code tag team is "a"}. The tag or label of a {@code forEach} goes by its own name. */
     String describe(Variable variable) {
-        Variable named = variable.scope() == Variable.Scope.EACH_TAG
-                ? new Variable(Variable.Scope.TAGS, requireNonNull(bound.get(Variable.TAG_NAME)))
-                : variable;
-        return read(variable.scope() == Variable.Scope.EACH_TAG ? Variable.TAG_VALUE : variable)
+        Variable named = variable.scope() == Variable.Scope.EACH ? each.orElseThrow() : variable;
+        return read(variable.scope() == Variable.Scope.EACH ? Variable.EACH_VALUE : variable)
                 .known()
                 .flatMap(value -> value)
                 .map(named::describe)
@@ -81,7 +87,7 @@ record Inputs(Facts facts, NodeState node, Map<Variable, String> bound) {
             case NODE_LABELS ->
                 new Reading.Known<>(Optional.ofNullable(node.original(new Key.Label(variable.name()))), "Node");
             case NODE_NAME -> new Reading.Known<>(Optional.of(node.name()), "Node");
-            case MATCH, EACH_TAG -> new Reading.Known<>(Optional.ofNullable(bound.get(variable)), "the rule");
+            case MATCH, EACH -> new Reading.Known<>(Optional.ofNullable(bound.get(variable)), "the rule");
         };
     }
 
@@ -90,17 +96,10 @@ record Inputs(Facts facts, NodeState node, Map<Variable, String> bound) {
 
     static OfNode ofNode(RuleSet rules, NodeState node) {
         Map<String, List<Optional<String>>> labels = new HashMap<>();
-        for (Rule rule : rules.rules()) {
-            for (Variable read : rule.variables()) {
-                if (read.scope() == Variable.Scope.NODE_LABELS) {
-                    // Rules read this installation's labels as they were before its changes,
-                    // and any other label as it is now.
-                    Key key = new Key.Label(read.name());
-                    labels.put(
-                            read.name(),
-                            List.of(Optional.ofNullable(node.original(key)), Optional.ofNullable(node.get(key))));
-                }
-            }
+        for (String name : LabelsRead.of(rules).on(node)) {
+            // Rules read this installation's labels as they were before its changes, and any other label as it is now.
+            Key key = new Key.Label(name);
+            labels.put(name, List.of(Optional.ofNullable(node.original(key)), Optional.ofNullable(node.get(key))));
         }
         return new OfNode(labels, node.hasControlPlaneLabel());
     }

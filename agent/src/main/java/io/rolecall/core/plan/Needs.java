@@ -1,7 +1,5 @@
 package io.rolecall.core.plan;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.rolecall.core.facts.Cloud;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.facts.Source;
@@ -14,7 +12,6 @@ import io.rolecall.core.node.Waiting;
 import io.rolecall.core.ownership.Ownership;
 import io.rolecall.core.rules.Rule;
 import io.rolecall.core.rules.RuleSet;
-import io.rolecall.core.rules.Variable;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.List;
@@ -66,14 +63,14 @@ public final class Needs {
     }
 
     /** Accepts each key of a Node that can bear on a plan, given the Node's ledger. */
-    public static Predicate<Key> keys(RuleSet rules, Ledger ledger, Set<String> labelsRead) {
+    public static Predicate<Key> keys(RuleSet rules, Ledger ledger, Predicate<String> isLabelRead) {
         return key -> rules.permit().lists(key.kind(), key.name())
                 || ledger.entries().containsKey(key)
                 || ledger.owned().contains(key)
                 || switch (key) {
                     case Key.Taint _ -> true;
                     case Key.Label _ ->
-                        labelsRead.contains(key.name())
+                        isLabelRead.test(key.name())
                                 || key.equals(Waiting.LABEL)
                                 || key.equals(History.DISRUPTED_LABEL)
                                 || Roles.granted(key, "any").isPresent();
@@ -81,19 +78,9 @@ public final class Needs {
                 };
     }
 
-    /** The names of the labels that some rule reads. */
-    public static Set<String> labels(RuleSet rules) {
-        return rules.rules().stream()
-                .flatMap(rule -> rule.variables().stream())
-                .filter(read -> read.scope() == Variable.Scope.NODE_LABELS)
-                .map(Variable::name)
-                .collect(toSet());
-    }
-
     /** A rule that reads roles counts as reading labels, since an earlier rule may have made a role of one. */
     private static boolean ignoresLabels(Rule rule) {
-        return rule.variables().stream().noneMatch(read -> read.scope() == Variable.Scope.NODE_LABELS)
-                && !rule.readsRoles();
+        return !rule.readsLabels() && !rule.readsRoles();
     }
 
     private static Set<Source> missing(RuleSet rules, Facts facts, NodeState node) {

@@ -49,7 +49,7 @@ final class OutputLimits {
 
     static RuleResult.Undecided tooManyRuns(Rule rule) {
         return RuleResult.Undecided.invalid(
-                rule.name(), "its forEach gives more than " + MAX_FOR_EACH_KEYS + " keys; have it match fewer tags");
+                rule.name(), "its forEach gives more than " + MAX_FOR_EACH_KEYS + " keys; have it match fewer names");
     }
 
     static RuleResult.Undecided tooManyKeys(Rule rule) {

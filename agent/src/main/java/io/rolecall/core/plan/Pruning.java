@@ -86,6 +86,7 @@ final class Pruning {
     private boolean mayRemove(Key key, String value) {
         return rules.isExpectedFromRules(key, value)
                 && !ownership.others().containsKey(key)
+                && !node.ledger().isInheritedByOtherThan(rules.installation(), key)
                 && (!inDoubt || node.get(key) == null);
     }
 

@@ -40,7 +40,7 @@ public record TagsRead(
         List<TagImport> imports = new ArrayList<>();
         for (Rule rule : rules.rules()) {
             rule.tagImport().ifPresent(imports::add);
-            patterns.addAll(rule.forEachTag());
+            patterns.addAll(rule.forEachOf(Variable.Scope.TAGS));
             rule.variables().stream()
                     .filter(read -> read.scope() == Variable.Scope.TAGS)
                     .forEach(read -> names.add(read.name()));

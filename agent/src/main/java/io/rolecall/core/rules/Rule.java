@@ -10,7 +10,7 @@ import java.util.stream.Stream;
  * One rule. It has actions or an import, not both.
  *
  * @param required whether an absent value leaves the rule undecided, where otherwise it would not fire
- * @param forEachTag if there are any, the actions run once for each tag whose name matches one of these
+ * @param forEach if it is there, the actions run once for each tag or label that it matches
  * @param prunes the globs among what it removes. The keys that it names outright are among its actions.
  */
 public record Rule(
@@ -20,7 +20,7 @@ public record Rule(
         boolean required,
         List<Action> actions,
         Optional<TagImport> tagImport,
-        List<TextPattern> forEachTag,
+        Optional<ForEach> forEach,
         OnError onError,
         List<KeyPattern> prunes) {
 
@@ -32,10 +32,27 @@ public record Rule(
         WARN
     }
 
+    /** The patterns of its {@code forEach}, if that goes through this scope. */
+    public List<TextPattern> forEachOf(Variable.Scope scope) {
+        return forEach.filter(each -> each.scope() == scope).map(ForEach::names).orElse(List.of());
+    }
+
+    public boolean goesThroughTags() {
+        return tagImport.isPresent() || !forEachOf(Variable.Scope.TAGS).isEmpty();
+    }
+
+    public boolean readsLabels() {
+        return !forEachOf(Variable.Scope.NODE_LABELS).isEmpty()
+                || variables().stream().anyMatch(read -> read.scope() == Variable.Scope.NODE_LABELS);
+    }
+
+    public boolean readsKubeletLabels() {
+        return forEach.filter(ForEach::isOpenToKubelet).isPresent()
+                || variables().stream().anyMatch(Variable::isOpenToKubelet);
+    }
+
     public boolean readsTags() {
-        return tagImport.isPresent()
-                || !forEachTag.isEmpty()
-                || variables().stream().anyMatch(read -> read.scope() == Variable.Scope.TAGS);
+        return goesThroughTags() || variables().stream().anyMatch(read -> read.scope() == Variable.Scope.TAGS);
     }
 
     /** Whether a condition asks which roles the earlier rules have granted. */

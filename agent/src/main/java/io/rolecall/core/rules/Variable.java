@@ -7,8 +7,8 @@ import io.rolecall.core.node.Key;
 public record Variable(Scope scope, String name) {
     public static final Variable NODE_NAME = new Variable(Scope.NODE_NAME, "");
 
-    public static final Variable TAG_NAME = new Variable(Scope.EACH_TAG, "name");
-    public static final Variable TAG_VALUE = new Variable(Scope.EACH_TAG, "value");
+    public static final Variable EACH_NAME = new Variable(Scope.EACH, "name");
+    public static final Variable EACH_VALUE = new Variable(Scope.EACH, "value");
 
     /** Where a variable's value comes from. */
     public enum Scope {
@@ -18,8 +18,8 @@ public record Variable(Scope scope, String name) {
         NODE_NAME,
         /** A named group of one of the rule's regexes. */
         MATCH,
-        /** The name or the value of the tag that {@code forEach} has come to. */
-        EACH_TAG
+        /** The name or the value of the tag or label that {@code forEach} has come to. */
+        EACH
     }
 
     /** Whether it is a label that a kubelet may be able to set on its own Node. */
@@ -35,7 +35,7 @@ public record Variable(Scope scope, String name) {
             case NODE_LABELS -> "label " + Text.bare(name);
             case NODE_NAME -> "the node's name";
             case MATCH -> "match." + name;
-            case EACH_TAG -> "tag." + name;
+            case EACH -> "the " + name + " that forEach has come to";
         };
     }
 

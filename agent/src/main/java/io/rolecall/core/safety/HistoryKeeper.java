@@ -1,19 +1,25 @@
 package io.rolecall.core.safety;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.rolecall.core.Digests;
 import io.rolecall.core.node.Change;
 import io.rolecall.core.node.History;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
+import io.rolecall.core.node.Roles;
+import io.rolecall.core.plan.Claim;
 import io.rolecall.core.plan.Plan;
 import io.rolecall.core.rules.RuleSet;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 public record HistoryKeeper(RuleSet rules, NodeState node, Instant now) {
     /** A tag that keeps changing must not fill the record, so beyond this the oldest changes are counted as one. */
     private static final int MAX_COUNTED = 8;
+
+    /** The record has little room to spare. Roles and role taints come first. */
+    private static final int MAX_INHERITED = 20;
 
     /** A Node that is gated or young is new, until Rolecall has first made it right. */
     public boolean isInService() {
@@ -47,7 +56,13 @@ public record HistoryKeeper(RuleSet rules, NodeState node, Instant now) {
         return node.ledger()
                 .withHistory(
                         rules.installation(),
-                        new History(isInService(), before.lastChange(), before.lastDisruption(), before.counted()));
+                        new History(
+                                isInService(),
+                                before.lastChange(),
+                                before.lastDisruption(),
+                                before.counted(),
+                                before.cameGated(),
+                                before.inherited()));
     }
 
     /** Whether the changes exactly undo one for which the Node counts against the budget, or several in a row. */
@@ -84,12 +99,31 @@ public record HistoryKeeper(RuleSet rules, NodeState node, Instant now) {
                 isInServiceAfter(plan),
                 changes.isEmpty() ? before.lastChange() : Optional.of(History.LastChange.of(time, approved, changes)),
                 disrupts ? Optional.of(time) : before.lastDisruption(),
-                counted);
+                counted,
+                before.cameGated() || (!before.inService() && !plan.gateLifts().isEmpty()),
+                inherited(plan));
         Ledger ledger = plan.ledger().withHistory(rules.installation(), after);
         // A label that no history accounts for was set while the annotations were full, and lasts for its period too.
         boolean keepsLabel = afterUndo.isEmpty() && countsUntil().isPresent();
         return plan.withLedger(ledger.withLastCounted(ledger.lastCountedInHistories()
                 .or(() -> keepsLabel ? node.ledger().lastCounted() : Optional.empty())));
+    }
+
+    /** While a rule is undecided, it may still ask for the keys that it asked for before. */
+    private Set<Key> inherited(Plan plan) {
+        Stream<Key> asked = plan.wanted().claims().values().stream()
+                .filter(claim -> claim.kind() != Claim.Kind.ABSENT)
+                .map(Claim::key);
+        return Stream.concat(asked, plan.undecided() > 0 ? history().inherited().stream() : Stream.empty())
+                .filter(key -> !(key instanceof Key.Annotation)
+                        && node.get(key) != null
+                        && !plan.ledger().entries().containsKey(key))
+                .distinct()
+                .sorted(Comparator.comparing(
+                                (Key key) -> Roles.named(key, "any").isEmpty())
+                        .thenComparing(Comparator.naturalOrder()))
+                .limit(MAX_INHERITED)
+                .collect(toSet());
     }
 
     /** A gate that times out puts an old Node in service too, in the write that lifts it. */

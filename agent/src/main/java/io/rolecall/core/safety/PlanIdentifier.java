@@ -15,7 +15,6 @@ import io.rolecall.core.plan.RuleResult;
 import io.rolecall.core.plan.TagsRead;
 import io.rolecall.core.rules.Rule;
 import io.rolecall.core.rules.RuleSet;
-import io.rolecall.core.rules.Variable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HexFormat;
@@ -76,8 +75,7 @@ record PlanIdentifier(RuleSet rules, Facts facts, NodeState node) {
     /** Whether the named rule reads a label that a kubelet can set, or a role that may come from one. */
     boolean readsKubeletLabels(String ruleName) {
         return withRulesBehindTheirRoles(rule -> rule.name().equals(ruleName)).stream()
-                .flatMap(rule -> rule.variables().stream())
-                .anyMatch(Variable::isOpenToKubelet);
+                .anyMatch(Rule::readsKubeletLabels);
     }
 
     private static List<Change> toProtectedKeys(List<Change> changes) {

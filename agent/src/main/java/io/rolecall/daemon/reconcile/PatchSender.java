@@ -1,7 +1,7 @@
 package io.rolecall.daemon.reconcile;
 
 import io.rolecall.core.node.Change;
-import io.rolecall.core.plan.Needs;
+import io.rolecall.core.plan.LabelsRead;
 import io.rolecall.daemon.observe.Metric;
 import io.rolecall.kube.client.ApiException;
 import io.rolecall.kube.node.NodeDocument;
@@ -55,6 +55,8 @@ record PatchSender(NodeReconciler reconciler, NodeMemory memory, NodeDocument no
         return conflicts == 0
                 ? patch
                 : patch.afterConflicts(
-                        conflicts, node, Needs.labels(reconciler.settings().rules()));
+                        conflicts,
+                        node,
+                        LabelsRead.of(reconciler.settings().rules()).on(node.state()));
     }
 }

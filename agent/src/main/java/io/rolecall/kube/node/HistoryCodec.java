@@ -1,6 +1,9 @@
 package io.rolecall.kube.node;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.rolecall.core.node.History;
+import io.rolecall.core.node.Key;
 import io.rolecall.json.Json;
 import java.time.Instant;
 import java.util.HexFormat;
@@ -43,6 +46,12 @@ final class HistoryCodec {
                         .addObject()
                         .put("time", change.time().toString())
                         .put("fingerprint", HexFormat.of().toHexDigits(change.fingerprint())));
+        if (history.cameGated()) {
+            json.put("cameGated", true);
+        }
+        history.inherited().stream()
+                .sorted()
+                .forEach(key -> json.withArrayProperty("inherited").add(key.listId()));
         return json;
     }
 
@@ -58,7 +67,12 @@ final class HistoryCodec {
                 stored.path("counted")
                         .valueStream()
                         .flatMap(change -> counted(change).stream())
-                        .toList()));
+                        .toList(),
+                stored.path("cameGated").booleanValue(false),
+                stored.path("inherited")
+                        .valueStream()
+                        .flatMap(key -> Key.parse(key.stringValue("")).stream())
+                        .collect(toSet())));
     }
 
     private static Optional<History.LastChange> lastChange(JsonNode stored) {

@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.UnsupportedNodeKind;
+import io.rolecall.core.plan.LabelsRead;
 import io.rolecall.core.plan.Needs;
 import io.rolecall.core.rules.RuleSet;
 import io.rolecall.json.Json;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -27,12 +27,13 @@ public final class NodeTrimmer {
     private static final List<String> SPEC = List.of("providerID", "taints", "unschedulable");
 
     private final RuleSet rules;
-    private final Set<String> labelsRead;
+    private final Predicate<String> isLabelRead;
 
     public NodeTrimmer(RuleSet rules) {
         this.rules = rules;
-        labelsRead = new HashSet<>(Needs.labels(rules));
-        labelsRead.addAll(UnsupportedNodeKind.labels());
+        LabelsRead byRules = LabelsRead.of(rules);
+        Set<String> ofKinds = Set.copyOf(UnsupportedNodeKind.labels());
+        isLabelRead = name -> byRules.includes(name) || ofKinds.contains(name);
     }
 
     /** {@code earlier} is any earlier copy of the Node, whose ledger may not have to be parsed again. */
@@ -41,7 +42,7 @@ public final class NodeTrimmer {
             return node;
         }
         Ledger ledger = node.ledger(earlier);
-        Predicate<Key> needed = Needs.keys(rules, ledger, labelsRead);
+        Predicate<Key> needed = Needs.keys(rules, ledger, isLabelRead);
         ObjectNode metadata = only(node.metadata(), NodeDocument.IDENTITY);
         // A JSON patch has to know whether these are there at all.
         Stream.of("labels", "annotations").filter(node.metadata()::has).forEach(metadata::putObject);

@@ -84,6 +84,9 @@ class ChecksTest {
             {spec: {hard: {pods: 1k}}, status: {used: {pods: '997'}}}  | 0 | PASS
             {spec: {hard: {pods: 1k}}, status: {used: {pods: '998'}}}  | 0 | FAIL
             {spec: {hard: {pods: 1k}}, status: {used: {pods: '1001'}}} | 3 | PASS
+            {spec: {hard: {limits.memory: 200Mi}}}                     | 0 | FAIL
+            {spec: {hard: {cpu: '1'}}, status: {used: {cpu: 999m}}}    | 0 | FAIL
+            {spec: {hard: {requests.memory: 1Gi, services: '0'}}}      | 0 | PASS
             {spec: {hard: {count/pods: '2'}}}                          | 0 | FAIL
             {spec: {hard: {pods: '0'}, scopes: [BestEffort]}}          | 0 | PASS
             {spec: {hard: {pods: '0'}, scopeSelector: {matchExpressions: [{scopeName: PriorityClass, operator: In, values: [low]}]}}} | 0 | PASS

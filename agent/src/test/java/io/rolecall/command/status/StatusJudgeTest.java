@@ -125,4 +125,21 @@ class StatusJudgeTest {
         assertThat(judge(node("a")).problems()).containsExactly(LeaderReport.PENDING);
         assertThat(judge(node("a", "", GATE)).verdict()).isEqualTo(NodeVerdict.GATED);
     }
+
+    @Test
+    void aHoldIsShownThoughTheAgentIsGone() {
+        cluster.pod(cluster.agents("rolecall"), "b", READY);
+        Waiting held = new Waiting(
+                new Waiting.Held("too many"),
+                Instant.EPOCH,
+                List.of(new Change(Roles.label("web"), "", null, "r", "why")),
+                0,
+                "",
+                Optional.empty());
+
+        NodeStatus status = judge(recording(Ledger.EMPTY.withWaiting("rolecall", Optional.of(held))));
+
+        assertThat(status.verdict()).isEqualTo(NodeVerdict.NO_AGENT);
+        assertThat(new NodeStatusText(status).note()).startsWith("held").contains("remove label");
+    }
 }

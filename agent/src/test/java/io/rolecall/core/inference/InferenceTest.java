@@ -26,6 +26,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -44,11 +45,9 @@ class InferenceTest {
                                                 + " eks:cluster-name=shop aws:ec2:fleet-id=fleet-# k8s.io/cluster-autoscaler/enabled=true",
                                         "")
                                 .tags(),
-                        "group=eks-" + pool + "-2ec6f0a1-77aa-43b1-9c0d-5e1f2a3b4c5d",
+                        "group=eks-" + pool + "-%uuid",
                         "eks.amazonaws.com/nodegroup=" + pool + " eks.amazonaws.com/nodegroup-image=ami-#")),
-        TERRAFORM(
-                "eks:nodegroup-name",
-                pool -> Kind.aws("eks:nodegroup-name=" + pool + "-20260101120000000000000001", "")),
+        TERRAFORM("eks:nodegroup-name", pool -> Kind.aws("eks:nodegroup-name=" + pool + "-%terraform", "")),
         EKSCTL(
                 "alpha.eksctl.io/nodegroup-name",
                 pool -> Kind.aws(
@@ -75,7 +74,7 @@ class InferenceTest {
                         Cloud.AZURE,
                         "aks-managed-poolName=" + pool
                                 + " aks-managed-orchestrator=Kubernetes:1.33.2 aks-managed-createOperationID=#",
-                        "group=aks-" + pool + "-12345678-vmss",
+                        "group=aks-" + pool + "-%digits-vmss",
                         "agentpool=" + pool + " kubernetes.azure.com/agentpool=" + pool
                                 + " kubernetes.azure.com/role=agent")),
         GKE(
@@ -84,7 +83,7 @@ class InferenceTest {
                         Cloud.GCE,
                         "kube-labels=cloud.google.com/gke-boot-disk=pd,cloud.google.com/gke-nodepool=" + pool
                                 + ",x=y goog-k8s-node-pool-name=" + pool + " kube-env=UNUSED-" + pool,
-                        "group=gke-shop-" + pool + "-0a1b2c3d-grp",
+                        "group=gke-shop-" + pool + "-%hex-grp",
                         "cloud.google.com/gke-nodepool=" + pool)),
         RKE2(
                 "group",
@@ -94,6 +93,10 @@ class InferenceTest {
                                 + pool,
                         "group=" + pool,
                         "node.kubernetes.io/instance-type=rke2")),
+        CLOUDFORMATION(
+                "group",
+                pool -> new Kind(Cloud.AWS, "Name=" + pool + "-Node", "group=" + pool + "-NodeGroup-%stack", "")),
+        HOME_MADE("Name", pool -> new Kind(Cloud.AWS, "Name=" + pool, "group=asg-%digits-" + pool + "-%hex", "")),
         K3S("pool", pool -> new Kind(Cloud.NONE, "", "", "pool=" + pool + " node.kubernetes.io/instance-type=k3s"));
 
         final String reads;
@@ -126,8 +129,8 @@ class InferenceTest {
                 "spare",
                 "");
         pools.forEach((pool, keys) -> fleet.add(pool.equals("solo") ? 1 : 6, tool.pool.apply(pool), keys));
+        fleet.add(2, tool.pool.apply("general-a"), "");
         List<String> wrong = Stream.of(
-                        fleet.add(2, tool.pool.apply("general-a"), ""),
                         fleet.add(1, tool.pool.apply("general-b"), "worker wroker"),
                         fleet.add(1, tool.pool.apply("general-b"), GPU),
                         fleet.add(1, tool.pool.apply("accel"), "gpu worker"),
@@ -155,9 +158,9 @@ class InferenceTest {
 
         fleet.draft();
 
-        assertThat(fleet.draft.rules()).hasSize(1);
+        assertThat(fleet.draft.rules()).hasSize(tool == Tool.HOME_MADE ? 2 : 1);
         assertThat(Stream.of("web", "batch", "new", "servers").map(tool.pool).map(fleet::next))
-                .containsExactly("web", "batch", "new", "");
+                .containsExactly("web", "batch", tool == Tool.HOME_MADE ? "" : "new", "");
     }
 
     @Test
@@ -225,17 +228,140 @@ class InferenceTest {
     }
 
     @Test
-    void nodesInNoPoolShareARuleThatSparesTheControlPlaneAndTheOtherPools() {
+    void nodesInNoPoolShareARuleWhereThereAreNoServers() {
         Function<String, Kind> k3s = labels -> new Kind(Cloud.NONE, "", "", labels);
-        Kind server = k3s.apply(Roles.PREFIX + "control-plane=true");
-        fleet.add(3, server, "");
         fleet.add(6, k3s.apply(""), "worker=true");
-        fleet.add(2, k3s.apply("hardware=gpu"), "gpu=true");
+        fleet.add(2, k3s.apply("hardware=gpu"), "gpu=true worker=true");
 
         fleet.draft();
 
-        assertThat(Stream.of(server, k3s.apply(""), k3s.apply("hardware=gpu")).map(fleet::next))
-                .containsExactly("", "worker=true", "gpu=true");
+        assertThat(Stream.of("", "hardware=gpu").map(k3s).map(fleet::next))
+                .containsExactly("worker=true", "gpu=true worker=true");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"instanceType=same", "instanceType=large"})
+    void thatANodeIsNoServerDoesNotMakeItAWorker(String ofServers) {
+        fleet.add(2, new Kind(Cloud.AWS, "", ofServers, ""), "control-plane=true master=true");
+        fleet.add(3, new Kind(Cloud.AWS, "", ofServers, ""), "etcd=true");
+        fleet.add(3, new Kind(Cloud.AWS, "", "instanceType=same", ""), "worker=true");
+
+        assertThat(fleet.infer()).isInstanceOf(Inference.NoDraft.class);
+    }
+
+    @Test
+    void aNewPoolOfServersDoesNotGetTheRoleThatEveryPoolOfWorkersHas() {
+        Stream.of("a", "b").forEach(pool -> fleet.add(3, Tool.KOPS.pool.apply(pool), "worker"));
+        fleet.add(3, Tool.KOPS.pool.apply("servers"), "control-plane");
+
+        fleet.draft();
+
+        assertThat(Stream.of("a", "servers-v2").map(Tool.KOPS.pool).map(fleet::next))
+                .containsExactly("worker", "");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aTagThatNamesTheRoleOutlastsItsPool(boolean hasRoles) {
+        BiFunction<String, String, Kind> kind =
+                (pool, role) -> Kind.aws("eks:nodegroup-name=" + pool + " node-role=" + role, "");
+        fleet.add(3, kind.apply("web", "web"), hasRoles ? "web" : "");
+        fleet.add(2, kind.apply("db", "db"), hasRoles ? "db db:NoSchedule" : "db:NoSchedule");
+        fleet.add(1, kind.apply("db-blue", "db"), "");
+
+        fleet.draft();
+
+        assertThat(fleet.next(kind.apply("db-v2", "db"))).isEqualTo("db db:NoSchedule");
+        assertThat(fleet.draft.variables()).extracting(Variable::name).containsExactly("node-role");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aNodeThatNobodyHasLabelledIsNoEvidenceAgainstItsPoolsRole(Tool tool) {
+        fleet.add(2, tool.pool.apply("system"), "system");
+        fleet.add(2, tool.pool.apply("compute"), "compute");
+        fleet.add(6, tool.pool.apply("compute"), "");
+
+        fleet.draft();
+
+        assertThat(Stream.of("system", "compute").map(tool.pool).map(fleet::next))
+                .containsExactly("system", "compute");
+        assertThat(fleet.outliers()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "worker"})
+    void aFactThatFitsExactlyBeatsThePoolsMajority(String ofAll) {
+        Function<String, Kind> type = name -> new Kind(Cloud.AWS, "", "group=mixed instanceType=" + name, "");
+        fleet.add(6, type.apply("g5.xlarge"), "gpu " + ofAll);
+        fleet.add(2, type.apply("m5.large"), ofAll);
+
+        fleet.draft();
+
+        assertThat(Stream.of("g5.xlarge", "m5.large", "m6.large").map(type).map(fleet::next))
+                .containsExactly(("gpu " + ofAll).strip(), ofAll, ofAll);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "EKS, -1a, -1b, -1c",
+        "TERRAFORM, -us-east-1a, -us-east-1b, -us-east-1c",
+        "AKS, z1, z2, z3",
+        "GKE, -europe-west1-b, -europe-west1-c, -europe-west1-d"
+    })
+    void poolsThatDifferOnlyByTheirZoneGetOneRole(Tool tool, String first, String second, String next) {
+        Stream.of(first, second).forEach(zone -> fleet.add(2, tool.pool.apply("web" + zone), ""));
+
+        fleet.draft();
+
+        assertThat(Stream.of(first, next).map(zone -> fleet.next(tool.pool.apply("web" + zone))))
+                .containsExactly("web", "web");
+    }
+
+    @Test
+    void rolesThatNameAZoneAreKept() {
+        Stream.of("web-1a", "web-1b").forEach(pool -> fleet.add(2, Tool.EKS.pool.apply(pool), pool));
+
+        fleet.draft();
+
+        assertThat(fleet.next(Tool.EKS.pool.apply("web-1b"))).isEqualTo("web-1b");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"eks:nodegroup-name=%s Env=prod", "node-role=%s", "Team=%s"})
+    void aDraftForSomeNodesGivesTheOthersNothing(String tags) {
+        Function<String, Kind> kind = name -> Kind.aws(tags.formatted(name), "");
+        fleet.add(3, kind.apply("gpu"), "gpu gpu:NoExecute");
+        fleet.leaveOut(kind.apply("web"));
+
+        assertThat(fleet.draft()).contains("labels: [node-role.kubernetes.io/gpu]");
+
+        assertThat(Stream.of("gpu", "web").map(kind).map(fleet::next)).containsExactly("gpu gpu:NoExecute", "");
+    }
+
+    @Test
+    void thereIsNoDraftForNodesThatNothingTellsFromThoseThatWereLeftOutOrCouldNotBeRead() {
+        MadeUpFleet partlyRead = new MadeUpFleet(2);
+        Kind kind = new Kind(Cloud.AWS, "Env=prod", "instanceType=same", "");
+        Stream.of(fleet, partlyRead).forEach(each -> each.add(3, kind, "gpu gpu:NoExecute"));
+        fleet.leaveOut(kind);
+        partlyRead.leaveOut(new Kind(Cloud.NONE, "", "", ""));
+
+        assertThat(Stream.of(fleet, partlyRead).map(MadeUpFleet::infer)).hasOnlyElementsOfType(Inference.NoDraft.class);
+    }
+
+    @Test
+    void onOpenShiftNoRoleIsMadeUpAndWorkerIsLeftToTheInstaller() {
+        Function<String, Kind> pool = name -> Kind.aws("pool=" + name, "node.openshift.io/os_id=rhcos");
+        fleet.add(3, pool.apply("apps"), "worker");
+        assertThat(fleet.infer()).isInstanceOf(Inference.NoDraft.class);
+        fleet.add(2, pool.apply("infra"), "infra worker");
+
+        assertThat(fleet.draft())
+                .contains("labels: [node-role.kubernetes.io/infra]")
+                .doesNotContain("worker");
+
+        assertThat(Stream.of("infra", "apps", "new").map(pool).map(fleet::next)).containsExactly("infra", "", "");
     }
 
     @Test
@@ -260,7 +386,7 @@ class InferenceTest {
         fleet.draft();
 
         assertThat(Stream.of("a", "b").map(Tool.EKS.pool).map(fleet::next)).containsExactly("db", "");
-        assertThat(fleet.outliers()).hasSize(3);
+        assertThat(fleet.outliers()).hasSize(2);
     }
 
     @Test
@@ -324,14 +450,14 @@ class InferenceTest {
     void rulesDraftedFromAFleetWithOutliersGiveEachPoolsNextNodeWhatTheOriginalRulesDo(@ForAll long seed) {
         Random random = new Random(seed);
         MadeUpFleet made = new MadeUpFleet(seed);
-        List<Tool> tools = List.of(Tool.EKS, Tool.EKSCTL, Tool.KARPENTER, Tool.KOPS, Tool.AKS);
+        List<Tool> tools = List.of(Tool.EKS, Tool.TERRAFORM, Tool.EKSCTL, Tool.KARPENTER, Tool.KOPS, Tool.AKS);
         Map<Tool, List<String>> pools = new EnumMap<>(Tool.class);
         List<String> original = new ArrayList<>();
         for (int pool = 0; pool < 2 + random.nextInt(7); pool++) {
             Tool tool = tools.get(random.nextInt(tools.size()));
             String role = random.nextBoolean() ? "p" + pool : "r" + random.nextInt(3);
             pools.computeIfAbsent(tool, _ -> new ArrayList<>()).add("p" + pool);
-            original.add("{name: n%d, when: {tags: {\"%s\": p%d}}, roles: [%s%s], taints: [%s]}"
+            original.add("{name: n%d, when: {tags: {\"%s\": \"p%d*\"}}, roles: [%s%s], taints: [%s]}"
                     .formatted(
                             pool,
                             tool.reads,
@@ -347,13 +473,13 @@ class InferenceTest {
         List<String> wrong = new ArrayList<>();
         pools.forEach((tool, names) -> names.stream().map(tool.pool).forEach(kind -> {
             String keys = MadeUpFleet.given(rules, made.node(kind, ""), made.facts(kind));
-            int size = 1 + random.nextInt(12);
+            int size = 2 + random.nextInt(12);
             expected.put(kind, keys);
             made.add(size, kind, keys);
             for (int outliers = random.nextInt(1 + size / 3); outliers > 0; outliers--) {
-                wrong.addAll(
-                        made.add(1, kind, List.of("", "typo", keys + " extra").get(random.nextInt(3))));
+                wrong.addAll(made.add(1, kind, List.of("typo", keys + " extra").get(random.nextInt(2))));
             }
+            made.add(random.nextInt(2 * size), kind, "");
         }));
 
         String drafted = made.draft();

@@ -27,16 +27,19 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.IntStream;
 
 /** Nodes and their machines, and the rules that are drafted from them. Every draft is checked as a user would check it. */
 final class MadeUpFleet {
-    /** Tags and labels are {@code name=value} with spaces between. {@code #} in either stands for something that each machine has its own of. */
+    /** Tags and labels are {@code name=value} with spaces between. {@code #} in either stands for something that each machine has its own of.
+     * A word after {@code %} stands for what a tool generates in the name of a group. */
     record Kind(Cloud cloud, String tags, String metadata, String labels) {
         static Kind aws(String tags, String labels) {
             return new Kind(
@@ -49,7 +52,9 @@ final class MadeUpFleet {
 
     private final Random random;
     private final List<SurveyedNode> surveyed = new ArrayList<>();
+    private final List<SurveyedNode> leftOut = new ArrayList<>();
     private int machines;
+    private int generation;
     Draft draft;
     DraftYaml yaml;
     private RulesFile file;
@@ -68,6 +73,11 @@ final class MadeUpFleet {
     String add(NodeState node, Facts facts) {
         surveyed.add(SurveyedNode.of(node, facts));
         return node.name();
+    }
+
+    /** Adds a node that the draft is not for. */
+    void leaveOut(Kind kind) {
+        leftOut.add(SurveyedNode.of(node(kind, ""), facts(kind)));
     }
 
     NodeState node(Kind kind, String keys) {
@@ -92,23 +102,42 @@ final class MadeUpFleet {
 
     private Map<String, String> pairs(String text) {
         Map<String, String> pairs = new HashMap<>();
-        Text.pieces(text.replace("#", "%016x".formatted(random.nextLong())), " ").stream()
+        Text.pieces(generated(text).replace("#", "%016x".formatted(random.nextLong())), " ").stream()
                 .map(pair -> pair.split("=", 2))
                 .forEach(pair -> pairs.put(pair[0], pair.length > 1 ? pair[1] : ""));
         return pairs;
     }
 
-    Inference.Result infer() {
-        return Inference.draft(surveyed);
+    /** From now on, each group has a newly generated name. */
+    void replaceEveryGroup() {
+        generation++;
     }
 
-    /** Gives the rules file, once that has passed {@code check --strict} and its cases have passed {@code test}. */
+    private String generated(String text) {
+        Random ofGroup = new Random(31L * generation
+                + text.replaceAll("(zone|instanceType)=\\S*", "").hashCode());
+        return text.replace("%uuid", new UUID(ofGroup.nextLong(), ofGroup.nextLong()).toString())
+                .replace("%terraform", "2026%014d%08x".formatted(ofGroup.nextInt(1 << 30), ofGroup.nextInt()))
+                .replace("%digits", "%08d".formatted(ofGroup.nextInt(100_000_000)))
+                .replace("%hex", "%08x".formatted(ofGroup.nextInt()))
+                .replace(
+                        "%stack",
+                        Long.toString(ofGroup.nextLong(1L << 57, 1L << 62), 36).toUpperCase(Locale.ROOT));
+    }
+
+    Inference.Result infer() {
+        return Inference.draft(surveyed, leftOut);
+    }
+
+    /** Gives the rules file, once that has passed {@code check --strict} and its cases have passed {@code test}. Every group is then replaced. */
     String draft() {
         Inference.Result result = infer();
         assertThat(result).isInstanceOf(Draft.class);
+        replaceEveryGroup();
         draft = (Draft) result;
         yaml = new DraftYaml(draft, CloudSettings.DEFAULT);
         file = Checkout.rules(yaml.rules());
+        assertThat(yaml.rules().lines()).noneMatch(line -> line.strip().startsWith("remove"));
         assertThat(file.warnings()).as(yaml.rules()).isEmpty();
         assertThat(yaml.rules() + yaml.cases()).doesNotContain("UNUSED").isASCII();
         try {

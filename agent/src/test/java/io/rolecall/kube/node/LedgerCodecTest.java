@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
@@ -118,7 +119,12 @@ class LedgerCodecTest {
 
         assertThat(LedgerCodec.decode(stored).history("own"))
                 .isEqualTo(new History(
-                        true, Optional.of(last), Optional.of(time), List.of(new History.Counted(time, -1))));
+                        true,
+                        Optional.of(last),
+                        Optional.of(time),
+                        List.of(new History.Counted(time, -1)),
+                        false,
+                        Set.of()));
         assertThat(LedgerCodec.encode(LedgerCodec.decode(stored), null)).isEqualTo(stored);
         assertThat(LedgerCodec.decode(stored.replace("2026", "+999999999")).history("own"))
                 .isEqualTo(History.blank(true));

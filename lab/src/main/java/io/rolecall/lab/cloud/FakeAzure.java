@@ -55,6 +55,9 @@ public final class FakeAzure extends FakeServer implements FakeCloud {
     /** Whether Resource Manager shows the machines and the scale set with a managed identity. */
     public volatile boolean hasIdentity = true;
 
+    /** If there are any, they have this many user-assigned identities in place of a system-assigned one. */
+    public volatile int userIdentities;
+
     public volatile String azEnvironment = "AzurePublicCloud";
 
     /** How many machines a page of a list holds. Azure does not say, so by default there are few, to make the tests turn pages. */

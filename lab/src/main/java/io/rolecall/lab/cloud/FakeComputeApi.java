@@ -5,6 +5,7 @@ import io.rolecall.lab.http.Call;
 import io.rolecall.lab.http.Reply;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Compute's machines and scale sets, singly and in lists. Its pages are short. */
@@ -62,7 +63,11 @@ record FakeComputeApi(FakeAzure azure) {
         ObjectNode resource = Json.object().put("id", id).put("location", "westeurope");
         tags.forEach(resource.putObject("tags")::put);
         if (azure.hasIdentity) {
-            resource.putObject("identity").put("type", "SystemAssigned");
+            ObjectNode identity = resource.putObject("identity")
+                    .put("type", azure.userIdentities > 0 ? "UserAssigned" : "SystemAssigned");
+            IntStream.range(0, azure.userIdentities)
+                    .forEach(i -> identity.withObjectProperty("userAssignedIdentities")
+                            .putObject("/identities/" + i));
         }
         return resource;
     }

@@ -100,8 +100,9 @@ class AdoptionIT extends FleetScene {
         Shell.Result init = operator().run("init", "--cases", cases.toString());
         String rules = init.check();
         assertThat(init.err().lines().filter(line -> line.contains("outlier ")))
-                .hasSize(7)
+                .hasSize(4)
                 .allMatch(line -> wrong.stream().anyMatch(each -> line.contains(each.name() + " ")));
+        assertThat(init.err()).contains("there is no role yet on 3 nodes");
         assertThat(rules + init.err() + Scratch.read(cases))
                 .contains("roleValue: \"true\"")
                 .doesNotContain("UNUSED", "nodeLabels");
@@ -143,6 +144,7 @@ class AdoptionIT extends FleetScene {
     @Quick
     @Test
     void aSnapshotGivesTheSameDraftAndWithNoCredentialsThePoolsLabelsStandIn() {
+        useOwnCluster();
         Stream.of("accel", "accel", "edge").forEach(pool -> inherited(pool, ROLE_OF_POOL.get(pool)));
         Path snapshot = Scratch.file(
                 "facts.json", operator().run("facts", selector, "-o", "json").check());
@@ -161,6 +163,7 @@ class AdoptionIT extends FleetScene {
 
     @Test
     void whereNothingExplainsTheRolesThereIsNoDraft() {
+        useOwnCluster();
         IntStream.range(0, 6).forEach(i -> inherited("only", "role" + i % 3));
 
         Shell.Result result = operator().run("init", selector);
@@ -172,6 +175,7 @@ class AdoptionIT extends FleetScene {
 
     @Test
     void onAzureTheTagsNameMayBeInAnyCase() {
+        useOwnCluster();
         FakeAzure azure = own(new FakeAzure(FakeAzure.Shape.VM, Map.of(), false));
         Map.of("poolName", "web", "POOLNAME", "db").forEach((tag, pool) -> {
             String name = unique("vm");
@@ -193,6 +197,7 @@ class AdoptionIT extends FleetScene {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void onComputeEngineTheDraftReadsOnlyTheKindOfTagThatItNeedsAndShowsNoSecret(boolean asLabel) {
+        useOwnCluster();
         FakeGce gce = own(new FakeGce(Map.of()));
         for (String pool : List.of("web", "db")) {
             GceInstance instance = gce.launch(unique("gke"), Map.of("db-password", "UNUSED" + pool));

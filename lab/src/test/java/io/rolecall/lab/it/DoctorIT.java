@@ -83,6 +83,10 @@ class DoctorIT extends DoctorScene {
     @CsvSource(delimiter = '|', textBlock = """
             extraEnv: {A: b}                            | extraEnv is a map, but must be a list
             hostNetwrok: false                          | did you mean "hostNetwork"?
+            mdoe: controller                            | did you mean "mode"?
+            mode: Controller                            | must be "agent" or "controller"
+            port: 70000                                 | port is 70000, but must be at most 65535
+            hostNetwork: "no"                           | must be true or false
             controller: {replicas: [2]}                 | controller.replicas is a list
             tolerations: [{tolerationSeconds: forever}] | spec.tolerations.tolerationSeconds
             """)
@@ -91,6 +95,9 @@ class DoctorIT extends DoctorScene {
 
         assertThat(result.err()).contains(message).doesNotContain("Exception");
         assertThat(result.exit()).isEqualTo(2);
+        assertThat(Chart.template(Chart.values(values)).exit() != 0)
+                .as("Helm refuses it")
+                .isEqualTo(!values.startsWith("tolerations"));
     }
 
     @Test

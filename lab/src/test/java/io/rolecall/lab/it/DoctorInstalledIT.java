@@ -51,7 +51,8 @@ class DoctorInstalledIT extends DoctorScene {
         installWith();
         pod(only, READY);
         assertThat(checks(operator(), "--installed"))
-                .allMatch(check -> check.contains(" pass: "))
+                .allMatch(check ->
+                        check.contains(" pass: ") || check.startsWith("alerts warn: the alerts are not installed"))
                 .filteredOn(check -> check.endsWith("is in force"))
                 .hasSize(3);
 

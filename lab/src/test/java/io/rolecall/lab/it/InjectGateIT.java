@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -115,6 +116,15 @@ class InjectGateIT {
                 .at("/spec/taints")
                 .toString()
                 .contains(gate);
+    }
+
+    @Test
+    void theBuiltInPoolsOfEksAutoModeAreNotGated() {
+        Function<String, Map<String, String>> inPool =
+                pool -> Map.of(LINUX, "linux", "eks.amazonaws.com/compute-type", "auto", "karpenter.sh/nodepool", pool);
+        install("{}", inPool.apply("mine"));
+
+        assertThat(Stream.of("general-purpose", "system").map(inPool)).noneMatch(this::wouldBeGated);
     }
 
     /** Registers every kind of node, and gives the names of those that got the gate. */

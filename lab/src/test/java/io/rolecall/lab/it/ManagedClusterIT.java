@@ -8,6 +8,7 @@ import io.rolecall.cluster.PodTemplate;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
+import io.rolecall.core.node.Syntax;
 import io.rolecall.core.node.UnsupportedNodeKind;
 import io.rolecall.json.Json;
 import io.rolecall.kube.client.Models;
@@ -200,11 +201,21 @@ class ManagedClusterIT extends ControllerScene {
     }
 
     @Test
-    void anInstanceThatHasNoNameYetIsADelayAndNoForgery() {
+    void anInstanceWhosePrivateNameIsInAnotherDomainIsFoundByIt() {
+        Ec2Instance instance = aws.launch(Map.of("node-role", "web"));
+        instance.privateName = Syntax.firstLabel(instance.privateName) + ".corp.example";
+        LabNode custom = member(instance.privateName, "rke2://" + instance.privateName, GATE);
+
+        awaitRight(run(controller(GPU_RULES)), custom, "web");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"pending", "running"})
+    void anInstanceThatHasNoNameYetIsADelayAndNoForgery(String state) {
         Ec2Instance instance = aws.launch(Map.of("node-role", "web"));
         LabNode early = member(instance.privateName, instance.providerId(), GATE);
         instance.privateName = "";
-        instance.state = "pending";
+        instance.state = state;
         RunningAgent controller = run(controller(GPU_RULES));
         awaitProblem(controller, early, "instance yet");
         assertThat(early.state()).doesNotContain("false-claim");

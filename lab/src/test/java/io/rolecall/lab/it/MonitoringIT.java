@@ -58,6 +58,9 @@ class MonitoringIT extends ControllerScene {
                 "--set=podMonitor.enabled=true,dashboard.enabled=true,mode=%s,port=%d".formatted(mode, process.port());
         int port = startPrometheus(Chart.object("PodMonitor", values));
 
+        assertThat(dashboard(values).path("panels"))
+                .allSatisfy(panel -> assertThat(panel.findValuesAsString("instant"))
+                        .containsOnly(String.valueOf(Json.text(panel, "type").equals("stat"))));
         List<String> queries = dashboard(values).findValuesAsString("expr");
         assertThat(queries)
                 .hasSizeGreaterThan(10)

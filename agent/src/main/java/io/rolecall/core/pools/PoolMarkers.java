@@ -1,9 +1,10 @@
-package io.rolecall.core.inference;
+package io.rolecall.core.pools;
 
 import io.rolecall.core.Text;
 import io.rolecall.core.facts.Facts;
 import io.rolecall.core.node.Key;
 import io.rolecall.core.node.NodeState;
+import io.rolecall.core.node.Platform;
 import io.rolecall.core.rules.Variable;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +17,7 @@ import java.util.stream.Stream;
 /** Where the tools that make clusters write the name of a node's pool. */
 public final class PoolMarkers {
     /** GKE keeps a node's labels in this attribute, which a kubelet cannot change and the node can read with no rights. */
-    static final Variable GKE_LABELS = new Variable(Variable.Scope.TAGS, "kube-labels");
+    public static final Variable GKE_LABELS = new Variable(Variable.Scope.TAGS, "kube-labels");
 
     /** In lower case. The tags of most tools, and most home-made ones, are told by {@link #USUAL_NAME} alone. */
     private static final Set<String> TAGS = Set.of(
@@ -44,7 +45,7 @@ public final class PoolMarkers {
 
     private PoolMarkers() {}
 
-    static boolean namesPool(Variable variable) {
+    public static boolean namesPool(Variable variable) {
         return USUAL_NAME.matcher(variable.name()).matches()
                 || (variable.scope() == Variable.Scope.TAGS
                         ? TAGS.contains(Text.lowerAscii(variable.name())) || variable.equals(GKE_LABELS)
@@ -67,5 +68,10 @@ public final class PoolMarkers {
                         && namesPool(new Variable(Variable.Scope.TAGS, tag.getKey())))
                 .map(Map.Entry::getValue)
                 .findFirst();
+    }
+
+    /** The name of this Node's pool, less its zone and whatever was generated. */
+    public static String steadyName(String pool, NodeState node) {
+        return pool.replaceFirst("(?s)^(.+?)" + PoolNames.endingOf(Platform.AKS.shows(node), Set.of(pool)) + "$", "$1");
     }
 }
