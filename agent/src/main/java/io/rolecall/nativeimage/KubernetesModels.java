@@ -2,6 +2,7 @@ package io.rolecall.nativeimage;
 
 import io.fabric8.kubernetes.api.model.APIResourceList;
 import io.fabric8.kubernetes.api.model.EventList;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
 import io.fabric8.kubernetes.api.model.ListOptions;
 import io.fabric8.kubernetes.api.model.NamespaceList;
@@ -50,6 +51,7 @@ final class KubernetesModels implements Feature {
             ServiceAccountList.class,
             ValidatingAdmissionPolicyBindingList.class,
             GenericKubernetesResourceList.class,
+            GenericKubernetesResource.class,
             APIResourceList.class,
             ListOptions.class,
             VersionInfo.class);

@@ -10,6 +10,7 @@ import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.node.ObjectNode;
 
 /** How fabric8's models are read from JSON. */
@@ -38,6 +39,8 @@ public final class Models {
                                 .streamReadConstraints(anythingThatIsStored())
                                 .build())
                         .configureForJackson2()
+                        .addModule(
+                                new SimpleModule("reflective binding").setDeserializerModifier(new ReflectiveBinding()))
                         .addMixIn(ObjectMeta.class, WithoutManagedFields.class)
                         .changeDefaultNullHandling(_ -> JsonSetter.Value.construct(Nulls.SKIP, Nulls.SKIP))
                         .build(),
