@@ -55,27 +55,34 @@ public record StrandedWorkloads(List<Stranded> workloads, Optional<String> notCh
                     List.of(),
                     Optional.of("these credentials may not list Deployments, StatefulSets, DaemonSets and CronJobs"));
         }
-        if (owners.isEmpty()) {
+        // Only a workload that loses the last of these nodes can be stranded, so the others are seldom read.
+        if (among(owners, plans, List.of(), unmanaged).isEmpty()) {
             return NONE;
         }
         ListedNodes fleet = whole.isPresent() ? whole.get() : ListedNodes.list(cluster, "", planner.progress());
         List<NodePlan> all = Stream.concat(
                         plans.stream(), planner.planIfPossible(fleet.without(NodePlan.names(plans))).stream())
                 .toList();
+        return new StrandedWorkloads(
+                among(owners, all, fleet.without(NodePlan.names(all)), unmanaged), Optional.empty());
+    }
+
+    private static List<Stranded> among(
+            List<PodOwner> owners,
+            List<NodePlan> plans,
+            List<NodeState> unserved,
+            Function<NodePlan, Set<Key>> unmanaged) {
         List<Workload> pods = owners.stream().map(PodOwner::pods).toList();
-        List<NodeState> unserved = fleet.without(NodePlan.names(all));
         Function<Function<NodePlan, NodeState>, Placement> on = state -> new Placement(
-                Stream.concat(unserved.stream(), all.stream().map(state)).toList(), pods);
+                Stream.concat(unserved.stream(), plans.stream().map(state)).toList(), pods);
         Placement today = on.apply(NodePlan::node);
         Placement afterwards = on.apply(plan -> plan.transition().after());
         Placement replaced = on.apply(plan -> without(plan.transition().after(), unmanaged.apply(plan)));
-        return new StrandedWorkloads(
-                owners.stream()
-                        .filter(each -> today.hasNodeFor(each.pods())
-                                && !(afterwards.hasNodeFor(each.pods()) && replaced.hasNodeFor(each.pods())))
-                        .map(each -> new Stranded(each.kind(), each.pods().name(), !afterwards.hasNodeFor(each.pods())))
-                        .toList(),
-                Optional.empty());
+        return owners.stream()
+                .filter(each -> today.hasNodeFor(each.pods())
+                        && !(afterwards.hasNodeFor(each.pods()) && replaced.hasNodeFor(each.pods())))
+                .map(each -> new Stranded(each.kind(), each.pods().name(), !afterwards.hasNodeFor(each.pods())))
+                .toList();
     }
 
     private static NodeState without(NodeState node, Set<Key> keys) {

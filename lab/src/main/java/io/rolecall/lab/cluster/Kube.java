@@ -136,4 +136,24 @@ public final class Kube {
                         Scratch.file("objects.yaml", yaml).toString())
                 .check();
     }
+
+    /** Adds a kind of object that takes any fields, as another project's operator would. */
+    public void define(String group, String kind, String plural, String scope) {
+        apply("""
+                apiVersion: apiextensions.k8s.io/v1
+                kind: CustomResourceDefinition
+                metadata: {name: %3$s.%1$s}
+                spec:
+                  group: %1$s
+                  scope: %4$s
+                  names: {kind: %2$s, plural: %3$s}
+                  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
+                """.formatted(group, kind, plural, scope));
+        Await.until(
+                kind + " is served",
+                () -> send("GET", "/apis/" + group + "/v1", "")
+                        .body()
+                        .toString()
+                        .contains(plural));
+    }
 }

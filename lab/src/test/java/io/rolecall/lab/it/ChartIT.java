@@ -106,7 +106,9 @@ class ChartIT extends Scene {
                         "PrometheusRule", "--set", "alerts.enabled=true,config.gate.taint=example.com/gate")
                 .findValuesAsString("expr");
 
-        assertThat(expressions.getFirst()).isEqualTo("max by (node) (kube_node_spec_taint{key=\"example.com/gate\"})");
+        assertThat(expressions.getFirst())
+                .isEqualTo("max by (node) (kube_node_spec_taint{key=\"example.com/gate\"})"
+                        + " or max by (node) (rolecall_gated{namespace=\"rolecall\"}) > 0");
         assertThat(Pattern.compile("rolecall_\\w+")
                         .matcher(expressions.toString())
                         .results()

@@ -42,10 +42,12 @@ class ControllerCloudIT extends ControllerScene {
 
     @Test
     void aRuleWithTheNameOfOneOfRolecallsOwnSubjectsIsStillOnlyARule() {
-        LabNode unknown = member(unique("unknown"), "aws:///us-east-1a/i-0000000000000dead", GATE);
         String rules = "version: 1\ngate: {timeout: 4s}\nrules: [{name: false-claim, roles: [$(tags.node-role)]}]\n";
-
         RunningAgent controller = run(controller(rules));
+        awaitSettled(controller);
+
+        // It joins only now, so that its problem is recorded before the gate times out.
+        LabNode unknown = member(unique("unknown"), "aws:///us-east-1a/i-0000000000000dead", GATE);
 
         awaitProblem(controller, unknown, "EC2 does not show");
         controller.await(

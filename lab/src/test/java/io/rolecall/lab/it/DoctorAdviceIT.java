@@ -2,7 +2,6 @@ package io.rolecall.lab.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rolecall.lab.Await;
 import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.cloud.FakeAzure;
 import io.rolecall.lab.cloud.FakeGce;
@@ -22,25 +21,6 @@ class DoctorAdviceIT extends DoctorScene {
 
     private static List<String> named(String name, List<String> checks) {
         return checks.stream().filter(check -> check.startsWith(name + " ")).toList();
-    }
-
-    private void define(String group, String kind, String plural, String scope) {
-        admin().apply("""
-                apiVersion: apiextensions.k8s.io/v1
-                kind: CustomResourceDefinition
-                metadata: {name: %3$s.%1$s}
-                spec:
-                  group: %1$s
-                  scope: %4$s
-                  names: {kind: %2$s, plural: %3$s}
-                  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
-                """.formatted(group, kind, plural, scope));
-        Await.until(
-                kind + " is served",
-                () -> admin().send("GET", "/apis/" + group + "/v1", "")
-                        .body()
-                        .toString()
-                        .contains(plural));
     }
 
     @Test
@@ -161,7 +141,7 @@ class DoctorAdviceIT extends DoctorScene {
 
     @Test
     void karpentersNodePoolsShowWhetherTheyHaveTheGate() {
-        define("karpenter.sh", "NodePool", "nodepools", "Cluster");
+        admin().define("karpenter.sh", "NodePool", "nodepools", "Cluster");
         Map.of("gated", LabNode.GATE, "open", "other").forEach((pool, key) -> {
             inPool("gpu").label("karpenter.sh/nodepool", pool);
             admin().apply(
@@ -179,7 +159,7 @@ class DoctorAdviceIT extends DoctorScene {
     void theAlertsCountOnlyIfAPrometheusSelectsThem() {
         inPool("web");
         Map.of("Prometheus", "prometheuses", "PodMonitor", "podmonitors", "PrometheusRule", "prometheusrules")
-                .forEach((kind, plural) -> define("monitoring.coreos.com", kind, plural, "Namespaced"));
+                .forEach((kind, plural) -> admin().define("monitoring.coreos.com", kind, plural, "Namespaced"));
         admin().apply("""
                 apiVersion: monitoring.coreos.com/v1
                 kind: Prometheus

@@ -217,6 +217,7 @@ class DoctorIT extends DoctorScene {
     void onComputeEngineLabelsNeedAnAccountWithAScope(String scope, String cause) {
         FakeGce gce = own(new FakeGce(Map.of("node-role", "web"), true));
         gce.self.scope = scope;
+        gce.self.attributes.put("node-role", "web");
         member(gce.self.name, gce.providerId());
         Supplier<Launch> caller = () -> Launch.awayFrom(gce)
                 .env("GOOGLE_APPLICATION_CREDENTIALS", FakeGce.loginFile().toString())

@@ -68,7 +68,8 @@ class FleetTroubleIT extends ControllerScene {
     void everyRefusalIsReportedThoughFewAreEventsAndStatusCallsNoneOfThemRight() {
         List<LabNode> refused = Stream.generate(() -> machine("gpu")).limit(30).toList();
         LabNode spared = machine("gpu");
-        RunningAgent controller = run(controller(GPU_RULES));
+        // Its check of its own policy could run into the one below, and would then report a problem for every Node.
+        RunningAgent controller = run(controller(GPU_RULES).flags("--no-policy-check"));
         awaitAllRight(controller);
         DenyingPolicy policy = new DenyingPolicy(
                 refused, "request.userInfo.username.endsWith('admin') && !has(object.metadata.finalizers)");

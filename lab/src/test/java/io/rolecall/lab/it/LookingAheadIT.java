@@ -2,6 +2,7 @@ package io.rolecall.lab.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rolecall.config.yaml.YamlFile;
 import io.rolecall.json.Json;
 import io.rolecall.lab.Project;
 import io.rolecall.lab.Scratch;
@@ -73,6 +74,7 @@ class LookingAheadIT extends FleetScene {
         aws.otherGroups.put("accel", Map.of(TEMPLATE_TAG + "label/" + ROLE + "gpu", ""));
         aws.otherGroups.put("front", Map.of(TEMPLATE_TAG + "label/" + ROLE + "web", ""));
         aws.otherGroups.put("mixed", Map.of());
+        aws.allowed.add("autoscaling:DescribeAutoScalingGroups");
 
         Shell.Result result = operator().rules(GPU_RULES).run("plan", selector, "-o", "autoscaler-tags");
 
@@ -145,12 +147,20 @@ class LookingAheadIT extends FleetScene {
         admin.create(
                 "/api/v1/namespaces/default/serviceaccounts", "{\"metadata\": {\"name\": \"rolecall-controller\"}}");
         Function<Boolean, List<String>> admitted = everyTaint -> {
-            ObjectNode pod = (ObjectNode) Chart.object("Deployment", Chart.values("""
+            String manifests = Chart.template(
+                            "--show-only=templates/controller.yaml", Chart.values("""
                     mode: controller
                     controller: {tolerateEveryNoExecute: %s}
                     config: {version: 1, rules: [{name: r, taints: "node-role.kubernetes.io/db=true:NoExecute"}]}
                     """.formatted(everyTaint)))
-                    .at("/spec/template");
+                    .check();
+            String deployment = Stream.of(manifests.split("(?m)^---\n"))
+                    .filter(text -> text.contains("\nkind: Deployment"))
+                    .findFirst()
+                    .orElseThrow();
+            ObjectNode pod = YamlFile.read(Scratch.file("deployment.yaml", deployment))
+                    .typedAsHelm()
+                    .withObject("/spec/template");
             pod.withObjectProperty("metadata").put("name", "tried");
             return admin.create("/api/v1/namespaces/default/pods?dryRun=All", Json.write(pod))
                     .at("/spec/tolerations")

@@ -206,7 +206,7 @@ class ManagedClusterIT extends ControllerScene {
         instance.privateName = Syntax.firstLabel(instance.privateName) + ".corp.example";
         LabNode custom = member(instance.privateName, "rke2://" + instance.privateName, GATE);
 
-        awaitRight(run(controller(GPU_RULES)), custom, "web");
+        awaitRight(run(controller(GPU_RULES).env("AWS_REGION", aws.region)), custom, "web");
     }
 
     @ParameterizedTest
