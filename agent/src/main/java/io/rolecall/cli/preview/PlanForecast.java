@@ -31,10 +31,17 @@ import java.util.function.Function;
  * @param isSparedForYouth whether it is disruptive, and goes ahead at once only since the Node is young
  * @param changeId the id by which it can be approved; empty if it needs no approval
  * @param whyHeld a clause, if it would be held
+ * @param isPutOffAlready whether this very change waits or is held on the Node now, so that it does not come from an edit to the rules
  */
 public record PlanForecast(
-        NodeVerdict verdict, boolean isApproved, boolean isSparedForYouth, Optional<String> changeId, String whyHeld) {
-    public static final PlanForecast AT_ONCE = new PlanForecast(NodeVerdict.RIGHT, false, false, Optional.empty(), "");
+        NodeVerdict verdict,
+        boolean isApproved,
+        boolean isSparedForYouth,
+        Optional<String> changeId,
+        String whyHeld,
+        boolean isPutOffAlready) {
+    public static final PlanForecast AT_ONCE =
+            new PlanForecast(NodeVerdict.RIGHT, false, false, Optional.empty(), "", false);
 
     /** Lists the Nodes for which there is no plan. It is asked only if some plan would wait. */
     public interface OtherNodes {
@@ -65,7 +72,7 @@ public record PlanForecast(
                 changes.add(new Change(Waiting.LABEL, null, null, "", ""));
             }
             addTo(census, ruleSet, plan.node().after(changes, write.ledger()), now);
-            forecasts.put(plan.node().name(), of(check, step));
+            forecasts.put(plan.node().name(), of(plan.node(), check, step));
             if (step instanceof Step.Wait) {
                 waiting.put(plan.node().name(), check);
             }
@@ -73,7 +80,7 @@ public record PlanForecast(
         Optional<List<NodeState>> rest = waiting.isEmpty() ? Optional.empty() : others.list();
         rest.ifPresent(nodes -> nodes.forEach(node -> addTo(census, rules.apply(node), node, now)));
         waiting.forEach((name, check) -> check.objection(rest.map(_ -> census))
-                .ifPresent(reason -> forecasts.put(name, of(check, new Step.Hold(reason)))));
+                .ifPresent(reason -> forecasts.computeIfPresent(name, (_, forecast) -> forecast.heldBecause(reason))));
         return forecasts;
     }
 
@@ -94,7 +101,7 @@ public record PlanForecast(
         }
     }
 
-    private static PlanForecast of(SafetyCheck check, Step step) {
+    private static PlanForecast of(NodeState node, SafetyCheck check, Step step) {
         boolean isApproved = step.equals(new Step.Apply(Step.Grounds.APPROVED));
         boolean goesUnapproved = step instanceof Step.Apply && !isApproved;
         boolean isSpared = goesUnapproved && check.isSparedForYouth();
@@ -103,7 +110,14 @@ public record PlanForecast(
                 isApproved,
                 isSpared,
                 goesUnapproved && !isSpared ? Optional.empty() : check.changeId(),
-                step instanceof Step.Hold hold ? hold.reason() : "");
+                step instanceof Step.Hold hold ? hold.reason() : "",
+                check.changeId().isPresent()
+                        && node.ledger().waiting().values().stream()
+                                .anyMatch(waiting -> waiting.changeId().equals(check.changeId())));
+    }
+
+    private PlanForecast heldBecause(String reason) {
+        return new PlanForecast(NodeVerdict.HELD, false, false, changeId, reason, isPutOffAlready);
     }
 
     /** Whether listing its id in {@code safety.approved} would spare the plan a wait or a hold. */

@@ -1,7 +1,6 @@
 package io.rolecall.cli.preview;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toCollection;
 
 import io.rolecall.cli.output.Printer;
 import io.rolecall.cli.output.Style;
@@ -60,12 +59,19 @@ public record SafetyText(RuleSet rules, Printer printer) {
         printer.section(heading, names.isEmpty() ? List.of() : List.of(printer.paint(Style.NOTICE, Text.nodes(names))));
     }
 
+    /** People paste this line, so it leaves out what was held before their edit, which may be somebody's typo. */
     private void printHowToApprove(Stream<PlanForecast> forecasts) {
-        Set<String> ids = forecasts
+        Set<String> ids = new TreeSet<>();
+        Set<String> putOffAlready = new TreeSet<>();
+        forecasts
                 .filter(PlanForecast::lacksApproval)
-                .flatMap(forecast -> forecast.changeId().stream())
-                .filter(id -> !safety().approved().contains(id))
-                .collect(toCollection(TreeSet::new));
+                .forEach(forecast -> forecast.changeId()
+                        .filter(id -> !safety().approved().contains(id))
+                        .ifPresent((forecast.isPutOffAlready() ? putOffAlready : ids)::add));
+        ids.removeAll(putOffAlready);
+        printer.section(
+                "These changes wait or are held already, and may be mistakes; to approve one, run rolecall approve ID or list it in safety.approved",
+                List.copyOf(putOffAlready));
         printer.section(
                 "If these changes are meant, add this under safety in the rules, and they go ahead with no wait",
                 ids.isEmpty()

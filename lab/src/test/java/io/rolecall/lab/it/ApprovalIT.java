@@ -216,6 +216,21 @@ class ApprovalIT extends SafetyScene {
         assertThat(machines.getLast()).matches(Machine::isHeld);
     }
 
+    @Test
+    void theApprovalThatPlanPrintsLeavesOutATypoThatIsHeldAlready() {
+        serve(Mode.CONTROLLER, Cloud.AWS, ALWAYS_HELD, "web", "ingress");
+        Machine mistyped = machines.getLast();
+        mistyped.tag("ingres");
+        await("the typo is held", mistyped::isHeld);
+        String edited = ALWAYS_HELD.replace("when: {roles: batch}", "when: {roles: web}");
+
+        String plan = operator().rules(edited).run("plan", "--all").check();
+
+        assertThat(plan.lines().filter(line -> line.contains("approved: [")))
+                .singleElement().asString().doesNotContain(mistyped.changeId());
+        assertThat(plan).containsPattern("held already.*\n +" + mistyped.changeId());
+    }
+
     @ParameterizedTest
     @EnumSource(Mode.class)
     void aChangeOfRulesCanCarryTheApprovalThatPlanPrintsForIt(Mode mode) {
