@@ -5,7 +5,7 @@
 
   <groupId>io.rolecall</groupId>
   <artifactId>rolecall-parent</artifactId>
-  <version>0.1.0</version>
+  <version>${revision}</version>
   <packaging>pom</packaging>
   <name>Rolecall</name>
   <description>Gives each Kubernetes node its roles, from what its cloud says it is.</description>
@@ -16,6 +16,8 @@
   </modules>
 
   <properties>
+    <!-- Rolecall's version is set here alone. After a change, run scripts/manifests, which copies it to the chart and the docs. -->
+    <revision>0.2.0</revision>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.rolecall</groupId>
     <artifactId>rolecall-parent</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
   </parent>
   <artifactId>rolecall-agent</artifactId>
   <name>Rolecall agent</name>

@@ -7,7 +7,7 @@ metadata:
   name: rolecall
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
     # Only this level allows the host's network. In every other respect the pods meet `restricted`.
     pod-security.kubernetes.io/enforce: privileged
 
@@ -20,7 +20,7 @@ metadata:
   namespace: rolecall
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   hard:
     pods: 1M
@@ -39,7 +39,7 @@ metadata:
   namespace: rolecall
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 ---
 # Source: rolecall/templates/rbac.yaml
 # These rules cannot say "its own Node", or "only these keys". For writes, the admission policy does.
@@ -49,7 +49,7 @@ metadata:
   name: rolecall
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 rules:
   - apiGroups: [""]
     resources: [nodes]
@@ -62,7 +62,7 @@ metadata:
   name: rolecall
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -83,7 +83,7 @@ metadata:
   namespace: default
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 rules:
   - apiGroups: [""]
     resources: [events]
@@ -97,7 +97,7 @@ metadata:
   namespace: default
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -118,7 +118,7 @@ metadata:
   namespace: rolecall
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   selector:
     matchLabels:
@@ -198,7 +198,7 @@ spec:
                   fieldPath: metadata.annotations['rolecall.io/rules']
       containers:
         - name: rolecall
-          image: "rolecall:0.1.0"
+          image: "rolecall:0.2.0"
           imagePullPolicy: IfNotPresent
           terminationMessagePolicy: FallbackToLogsOnError
           securityContext:
@@ -252,7 +252,7 @@ metadata:
   name: rolecall
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   failurePolicy: Fail
   matchConditions:
@@ -403,7 +403,7 @@ metadata:
   name: rolecall-events
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   failurePolicy: Fail
   matchConditions:
@@ -439,7 +439,7 @@ metadata:
   name: rolecall-kubelets
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   failurePolicy: Fail
   matchConditions:
@@ -508,7 +508,7 @@ metadata:
   name: rolecall
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   policyName: rolecall
   validationActions: [Deny]
@@ -520,7 +520,7 @@ metadata:
   name: rolecall-events
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   policyName: rolecall-events
   validationActions: [Deny]
@@ -532,7 +532,7 @@ metadata:
   name: rolecall-kubelets
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   policyName: rolecall-kubelets
   validationActions: [Deny]

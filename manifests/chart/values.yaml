@@ -1,3 +1,6 @@
+# A parent chart can name rolecall.enabled as its condition. The pods then go in the parent's namespace, or in rolecall if
+# that is default.
+
 # agent: a pod on every node, which needs no cloud credentials for tags that the metadata service shows.
 # controller: two pods for the whole cluster, whose roles root on a node cannot forge. It needs the cloud's API.
 mode: agent
@@ -9,14 +12,17 @@ config:
     - name: role-tag
       roles: [$(tags.node-role)]
 
-# The rules file as text: --set-file configFile=rolecall.yaml. Set this or `config`, and not both.
+# The rules file as text: --set-file configFile=rolecall.yaml. Set this or `config`, and not both. It must be in
+# UTF-8, and the chart refuses a file whose `permit` Helm would read differently.
 configFile: ""
 
 # Log what would change, and write nothing. The gate is not lifted.
 dryRun: false
 
 # Adds the gate to each new Node that Rolecall will serve, so that no launch template needs it. It needs
-# MutatingAdmissionPolicy, which is on by default from Kubernetes 1.36. It does nothing while dryRun is on.
+# MutatingAdmissionPolicy, which is on by default from Kubernetes 1.36. It does nothing while dryRun is on. It goes by the
+# labels and taints that a Node registers with. Plain `helm template` assumes v1beta1, so from 1.36 give that command
+# --api-versions admissionregistration.k8s.io/v1/MutatingAdmissionPolicy.
 injectGate: false
 
 # The apiserver's own address, such as https://api.example.com:6443. Without it the agent uses the ClusterIP,
@@ -48,7 +54,7 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# Confines each agent to its own Node and to `permit`. It needs Kubernetes 1.30.
+# Confines each agent to its own Node and to `permit`. It needs Kubernetes 1.30. Without it, every agent's token can edit every Node.
 admissionPolicy:
   enabled: true
 
@@ -85,7 +91,8 @@ resourceQuota:
 serviceAccount:
   # Set this to false if something else makes the account. Give it to nothing but Rolecall's pods.
   create: true
-  # The default is rolecall, or rolecall-controller in controller mode.
+  # The default is rolecall, or rolecall-controller in controller mode. If an upgrade that renames it fails half way, roll
+  # back, since the new name may have rights and no policy.
   name: ""
   annotations: {}
 
@@ -163,6 +170,7 @@ controller:
       memory: 384Mi
   priorityClassName: system-cluster-critical
   # Root on a node that runs the controller has its token. Name the nodes that you trust here to pin it to them.
+  # The taints that your rules set do not keep it off a node.
   nodeSelector:
     kubernetes.io/os: linux
   affinity:
@@ -196,7 +204,8 @@ controller:
   tolerateEveryNoExecute: true
 
 # Both need the Prometheus Operator, and the labels that your Prometheus selects. For kube-prometheus-stack, give both
-# labels: {release: NAME}, with the name of that stack's Helm release. rolecall doctor checks this.
+# labels: {release: NAME}, with the name of that stack's Helm release. rolecall doctor checks this. The alerts go by the
+# label namespace, so give that to metrics that you scrape in another way.
 podMonitor:
   enabled: false
   interval: 60s

@@ -8,7 +8,7 @@ metadata:
   namespace: rolecall
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   hard:
     pods: 1M
@@ -27,7 +27,7 @@ metadata:
   namespace: rolecall
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 ---
 # Source: rolecall/templates/rbac.yaml
 # These rules cannot say "its own Node", or "only these keys". For writes, the admission policy does.
@@ -37,7 +37,7 @@ metadata:
   name: rolecall
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 rules:
   - apiGroups: [""]
     resources: [nodes]
@@ -59,7 +59,7 @@ metadata:
   name: rolecall
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -78,7 +78,7 @@ metadata:
   namespace: rolecall
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   selector:
     matchLabels:
@@ -158,7 +158,7 @@ spec:
                   fieldPath: metadata.annotations['rolecall.io/rules']
       containers:
         - name: rolecall
-          image: "rolecall:0.1.0"
+          image: "rolecall:0.2.0"
           imagePullPolicy: IfNotPresent
           terminationMessagePolicy: FallbackToLogsOnError
           securityContext:
@@ -212,7 +212,7 @@ metadata:
   name: rolecall
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   failurePolicy: Fail
   matchConditions:
@@ -366,7 +366,7 @@ metadata:
   name: rolecall-events
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   failurePolicy: Fail
   matchConditions:
@@ -405,7 +405,7 @@ metadata:
   name: rolecall-kubelets
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   failurePolicy: Fail
   matchConditions:
@@ -474,7 +474,7 @@ metadata:
   name: rolecall
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   policyName: rolecall
   validationActions: [Deny]
@@ -486,7 +486,7 @@ metadata:
   name: rolecall-events
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   policyName: rolecall-events
   validationActions: [Deny]
@@ -498,7 +498,7 @@ metadata:
   name: rolecall-kubelets
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   policyName: rolecall-kubelets
   validationActions: [Deny]

@@ -7,6 +7,6 @@ metadata:
   name: rolecall
   labels:
     app.kubernetes.io/name: rolecall
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
     # Only this level allows the host's network. In every other respect the pods meet `restricted`.
     pod-security.kubernetes.io/enforce: privileged

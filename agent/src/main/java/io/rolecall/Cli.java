@@ -1,8 +1,5 @@
 package io.rolecall;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import io.rolecall.cli.ExitCode;
 import io.rolecall.cli.Terminal;
 import io.rolecall.cli.output.Printer;
@@ -23,8 +20,8 @@ import io.rolecall.config.yaml.InvalidFileException;
 import io.rolecall.core.Spelling;
 import io.rolecall.core.Text;
 import io.rolecall.process.UsageException;
+import io.rolecall.process.Version;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -93,7 +90,7 @@ public final class Cli {
 
     private static CommandLine commandLine(Terminal terminal, List<Callable<Integer>> commands) {
         CommandLine root = new CommandLine(new Cli());
-        root.getCommandSpec().versionProvider(Cli::readVersion);
+        root.getCommandSpec().versionProvider(() -> new String[] {"rolecall " + Version.current()});
         commands.forEach(root::addSubcommand);
         return root.setOut(terminal.out())
                 .setErr(terminal.err())
@@ -152,12 +149,5 @@ public final class Cli {
             default -> throw failure;
         }
         return failure instanceof UsageException ? ExitCode.BAD_USAGE : ExitCode.FAILED;
-    }
-
-    /** The version that the build wrote into the jar. */
-    private static String[] readVersion() throws IOException {
-        try (InputStream in = requireNonNull(Cli.class.getResourceAsStream("version.txt"))) {
-            return new String[] {"rolecall " + new String(in.readAllBytes(), UTF_8).strip()};
-        }
     }
 }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** How Rolecall is installed in a cluster, as {@link Surveyor} has read it. It makes no request, so every answer is of the same moment. */
@@ -35,6 +36,10 @@ public final class ClusterSurvey {
             Map<String, Set<String>> nodesBySelector,
             PodListing pods,
             Optional<List<ControllerLease>> leases) {
+        Readings withPods(PodListing more) {
+            return new Readings(askedAbout, installations, nodesBySelector, more, leases);
+        }
+
         Readings withLeases(Optional<List<ControllerLease>> later) {
             return new Readings(askedAbout, installations, nodesBySelector, pods, later);
         }
@@ -47,6 +52,7 @@ public final class ClusterSurvey {
     private final Coverage coverage;
     private final Map<String, List<RolecallPod>> agentsByNode;
     private final List<Predicate<String>> rollouts;
+    private final List<Function<String, Optional<String>>> otherVersions;
 
     public ClusterSurvey(Readings read) {
         this.read = read;
@@ -66,6 +72,7 @@ public final class ClusterSurvey {
                 .filter(pod -> read.askedAbout.map(pod.installation()::equals).orElse(true))
                 .collect(groupingBy(RolecallPod::node));
         rollouts = installations.stream().map(this::nodesWithEarlierRules).toList();
+        otherVersions = installations.stream().map(this::otherVersionByNode).toList();
     }
 
     static List<Installation> named(List<Installation> all, Optional<String> name) {
@@ -98,9 +105,24 @@ public final class ClusterSurvey {
                     .map(RolecallPod::node)
                     .collect(toSet())::contains;
         }
-        // Any of a controller's pods may be the leader, so one that is behind concerns all its Nodes.
-        Set<String> selected = read.nodesBySelector.get(installation.selector());
-        return name -> selected == null || selected.contains(name);
+        return name -> isSelectedBy(installation, name);
+    }
+
+    /** Any of a controller's pods may be the leader, so what is true of one concerns all these Nodes. */
+    private boolean isSelectedBy(Installation controller, String nodeName) {
+        Set<String> selected = read.nodesBySelector.get(controller.selector());
+        return selected == null || selected.contains(nodeName);
+    }
+
+    private Function<String, Optional<String>> otherVersionByNode(Installation installation) {
+        Map<String, String> others = read.pods.versions(installation).othersByNode();
+        Function<String, String> describe = version ->
+                "a pod of version " + version + " serves it, and the chart is " + installation.chartVersion();
+        if (installation.isController()) {
+            Optional<String> any = others.values().stream().findFirst().map(describe);
+            return name -> isSelectedBy(installation, name) ? any : Optional.empty();
+        }
+        return name -> Optional.ofNullable(others.get(name)).map(describe);
     }
 
     public Readings readings() {
@@ -175,6 +197,13 @@ public final class ClusterSurvey {
         return rollouts.stream().anyMatch(rollout -> rollout.test(nodeName));
     }
 
+    /** A clause that names the two versions, if a pod of another version than the chart's serves the Node. */
+    public Optional<String> otherVersionOn(String nodeName) {
+        return otherVersions.stream()
+                .flatMap(byNode -> byNode.apply(nodeName).stream())
+                .findFirst();
+    }
+
     /** What the controllers at work know that the Nodes do not show. */
     public List<LeaderReport> reports() {
         return leases.stream().flatMap(lease -> lease.report().stream()).toList();
@@ -202,6 +231,7 @@ public final class ClusterSurvey {
             caveats.add("these credentials may not list Leases, so" + MAY_SEEM_RIGHT);
         }
         caveats.addAll(caveatsOnRollouts());
+        installations.forEach(each -> read.pods.versions(each).doubt().ifPresent(caveats::add));
         return caveats;
     }
 

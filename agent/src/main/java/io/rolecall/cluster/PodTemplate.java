@@ -37,6 +37,10 @@ public record PodTemplate(ObjectMeta metadata, PodSpec spec) {
                 .orElse(namespace);
     }
 
+    public String image() {
+        return requireNonNullElse(container().getImage(), "");
+    }
+
     public boolean hasFlag(String flag) {
         return container().getArgs().contains(flag);
     }

@@ -34,6 +34,7 @@ public record RolecallPod(
         String node,
         boolean isScheduled,
         String rulesDigest,
+        PodImage image,
         State state,
         String reason) {
     private static final int MAX_REASON = 500;
@@ -67,6 +68,9 @@ public record RolecallPod(
                 assigned.isEmpty() ? intendedNode(pod.getSpec()) : assigned,
                 !assigned.isEmpty(),
                 template.rules().isEmpty() ? "" : Digests.of(template.rules()),
+                new PodImage(
+                        template.image(),
+                        container.map(ContainerStatus::getImageID).orElse("")),
                 state(status, container),
                 reason(status, container));
     }

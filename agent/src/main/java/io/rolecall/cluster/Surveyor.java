@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.dsl.AnyNamespaceOperation;
+import io.fabric8.kubernetes.client.dsl.ContainerResource;
 import io.fabric8.kubernetes.client.dsl.MixedOperation;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.rolecall.kube.client.ApiException;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Makes the requests behind a {@link ClusterSurvey}. Whatever the caller may not list is noted, and is no failure. */
@@ -43,6 +45,7 @@ public record Surveyor(ApiServer api) {
     private static final int MAX_LOGS = 10;
 
     private static final int LOG_LINES = 200;
+    private static final int START_OF_LOG_BYTES = 4096;
 
     /**
      * Reads all but the Nodes themselves.
@@ -62,6 +65,23 @@ public record Surveyor(ApiServer api) {
                 nodesByValidSelector(named),
                 pods(named),
                 mayHaveController ? leases() : Optional.of(List.of())));
+    }
+
+    /** Reads the start of a few pods' logs, where their images do not show that they run the chart's version. */
+    public ClusterSurvey withVersions(ClusterSurvey survey) {
+        PodListing pods = survey.readings().pods();
+        Map<String, String> versions = new HashMap<>();
+        for (Installation installation : survey.installations()) {
+            List<RolecallPod> samples = pods.versions(installation).worthReading();
+            Map<String, String> logs = logs(
+                    samples,
+                    container -> container.limitBytes(START_OF_LOG_BYTES).getLog());
+            samples.forEach(pod -> PodVersions.inLog(logs.getOrDefault(pod.name(), ""))
+                    .ifPresent(version -> versions.put(pod.image().id(), version)));
+        }
+        return versions.isEmpty()
+                ? survey
+                : new ClusterSurvey(survey.readings().withPods(pods.withLoggedVersions(versions)));
     }
 
     /** Reads the Leases again for a few seconds, while a controller has Nodes that it has yet to check. */
@@ -139,7 +159,7 @@ public record Surveyor(ApiServer api) {
     private PodListing pods(List<Installation> installations) throws ApiException {
         Optional<List<RolecallPod>> everywhere = ApiServer.unlessForbidden(() -> podsIn(Optional.empty()));
         if (everywhere.isPresent()) {
-            return new PodListing(everywhere.get(), true, Set.of());
+            return new PodListing(everywhere.get(), true, Set.of(), Map.of());
         }
         List<RolecallPod> pods = new ArrayList<>();
         Set<String> hidden = new HashSet<>();
@@ -148,7 +168,7 @@ public record Surveyor(ApiServer api) {
             ApiServer.unlessForbidden(() -> podsIn(Optional.of(namespace)))
                     .ifPresentOrElse(pods::addAll, () -> hidden.add(namespace));
         }
-        return new PodListing(pods, false, hidden);
+        return new PodListing(pods, false, hidden, Map.of());
     }
 
     private List<RolecallPod> podsIn(Optional<String> namespace) throws ApiException {
@@ -181,11 +201,12 @@ public record Surveyor(ApiServer api) {
         if (pods.isEmpty()) {
             return Optional.empty();
         }
-        Map<String, String> logs = logs(pods.get().stream()
-                .filter(pod ->
-                        pod.state() == RolecallPod.State.UNREADY && (pod.isController() || nodes.test(pod.node())))
-                .limit(MAX_LOGS)
-                .toList());
+        Map<String, String> logs = logs(
+                pods.get().stream()
+                        .filter(pod -> pod.state() == RolecallPod.State.UNREADY
+                                && (pod.isController() || nodes.test(pod.node())))
+                        .toList(),
+                container -> container.tailingLines(LOG_LINES).getLog());
         List<Event> failures = ApiServer.unlessForbidden(() -> api.<Event>list(client -> client.v1()
                         .events()
                         .inNamespace(installation.namespace())
@@ -195,18 +216,16 @@ public record Surveyor(ApiServer api) {
         return Optional.of(PodTrouble.of(installation, pods.get(), logs, failures));
     }
 
-    private Map<String, String> logs(List<RolecallPod> pods) {
+    private Map<String, String> logs(List<RolecallPod> pods, Function<ContainerResource, String> read) {
         Map<String, String> logs = new HashMap<>();
-        for (RolecallPod pod : pods) {
+        for (RolecallPod pod : pods.stream().limit(MAX_LOGS).toList()) {
             try {
                 logs.put(
                         pod.name(),
-                        api.call(client -> client.pods()
+                        api.call(client -> read.apply(client.pods()
                                 .inNamespace(pod.namespace())
                                 .withName(pod.name())
-                                .inContainer(PodTemplate.CONTAINER)
-                                .tailingLines(LOG_LINES)
-                                .getLog()));
+                                .inContainer(PodTemplate.CONTAINER))));
             } catch (ApiException e) {
                 // The other logs would probably fail in the same way, and as slowly.
                 break;

@@ -12,15 +12,18 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import picocli.CommandLine;
-import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 /** Keeps {@code docs/reference.md} in step with the code. Pass {@code -Drolecall.updateDocs=true} to rewrite it. */
 class ReferenceTest {
@@ -48,47 +51,46 @@ class ReferenceTest {
         PrintWriter nowhere = new PrintWriter(new StringWriter());
         Terminal terminal = new Terminal(Environment.of(Map.of()), nowhere, nowhere, false, false, Optional::empty);
         CommandSpec root = Cli.commandLine(terminal).getCommandSpec();
-        CommandSpec common = CommandSpec.forAnnotatedObject(new WithCommonFlags(terminal));
         StringBuilder text = new StringBuilder("Exit codes: ");
         text.append(root.usageMessage().exitCodeList().entrySet().stream()
                 .map(code -> "`" + code.getKey() + "` " + code.getValue())
                 .collect(joining(". ")));
-        text.append(
-                        ". `rolecall --version` shows the version.\n\nEvery command but `completion` takes these, except that `approve`, `pause` and `resume` take no rules:\n")
-                .append(table(common.args()));
+        text.append(".\n\n`rolecall --version` shows the version.\n\n| Command | What it does |\n|---|---|\n");
+        // A flag that several commands share is listed once, with those commands.
+        Map<List<String>, List<String>> commandsByFlag = new TreeMap<>(
+                Comparator.comparing((List<String> flag) -> flag.getFirst().replaceFirst("^(-., )?--", ""))
+                        .thenComparing(List::getLast));
         root.subcommands().forEach((name, command) -> {
             CommandSpec spec = command.getCommandSpec();
-            text.append("\n### ")
-                    .append(name)
-                    .append("\n\n")
-                    .append(spec.usageMessage().description()[0])
-                    .append('\n');
-            text.append(table(spec.args().stream()
-                    .filter(argument -> !(argument instanceof CommandLine.Model.OptionSpec option
-                            && common.findOption(option.longestName()) != null))
-                    .toList()));
-            text.append("\n```sh\n")
-                    .append(String.join("\n", spec.usageMessage().footer()).stripIndent())
-                    .append("\n```\n");
+            text.append("| `%s` | %s |\n".formatted(name, spec.usageMessage().description()[0]));
+            spec.args().stream()
+                    .filter(argument -> !(argument instanceof OptionSpec option && option.usageHelp()))
+                    .forEach(argument -> commandsByFlag
+                            .computeIfAbsent(
+                                    List.of(usage(argument), argument.description()[0]), _ -> new ArrayList<>())
+                            .add(name));
         });
-        return text.toString();
+        text.append("\n| Argument | Commands | Meaning |\n|---|---|---|\n");
+        commandsByFlag.forEach((flag, names) -> text.append("| `%s` | %s | %s |\n"
+                .formatted(flag.getFirst(), describe(names, root.subcommands().keySet()), flag.getLast())));
+        text.append("\n```sh\n");
+        root.subcommands().values().stream()
+                .flatMap(command ->
+                        Stream.of(command.getCommandSpec().usageMessage().footer()))
+                .forEach(example -> text.append(example.strip()).append('\n'));
+        return text.append("```\n").toString();
     }
 
-    private static String table(List<CommandLine.Model.ArgSpec> arguments) {
-        return arguments.isEmpty()
-                ? ""
-                : arguments.stream()
-                        .sorted(Comparator.comparingInt(argument ->
-                                argument instanceof CommandLine.Model.OptionSpec option ? option.order() : -2))
-                        .map(argument -> {
-                            String names = argument instanceof CommandLine.Model.OptionSpec option
-                                    ? String.join(", ", option.names())
-                                    : "";
-                            String usage =
-                                    (names + (argument.arity().max() > 0 ? " " + argument.paramLabel() : "")).strip();
-                            return "| `" + usage.replace("|", "\\|") + "` | " + argument.description()[0] + " |\n";
-                        })
-                        .collect(joining("", "\n| Argument | Meaning |\n|---|---|\n", ""));
+    private static String usage(ArgSpec argument) {
+        String names = argument instanceof OptionSpec option ? String.join(", ", option.names()) : "";
+        return (names + (argument.arity().max() > 0 ? " " + argument.paramLabel() : ""))
+                .strip()
+                .replace("|", "\\|");
+    }
+
+    private static String describe(List<String> some, Set<String> all) {
+        List<String> others = all.stream().filter(name -> !some.contains(name)).toList();
+        return others.size() <= 4 ? "all but " + String.join(", ", others) : String.join(", ", some);
     }
 
     private static String metrics() {
@@ -105,19 +107,5 @@ class ReferenceTest {
                                                         : ": " + String.join(", ", metric.labelValues())),
                                 metric.help()))
                 .collect(joining("", "| Metric | Type | Label | Meaning |\n|---|---|---|---|\n", ""));
-    }
-
-    static final class WithCommonFlags extends Subcommand {
-        @Mixin
-        final RulesFileOptions rules = new RulesFileOptions(session);
-
-        WithCommonFlags(Terminal terminal) {
-            super(terminal);
-        }
-
-        @Override
-        protected int run() {
-            return 0;
-        }
     }
 }

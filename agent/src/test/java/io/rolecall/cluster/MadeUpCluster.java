@@ -29,6 +29,7 @@ public final class MadeUpCluster {
     public Optional<String> askedAbout = Optional.empty();
     public Optional<List<ControllerLease>> leases = Optional.of(new ArrayList<>());
     public boolean mayListPods = true;
+    public final Map<String, String> loggedVersions = new HashMap<>();
 
     public static <T> T model(String yaml, Class<T> type) {
         return Models.from(new YamlFile("a test", yaml.getBytes(UTF_8)).typedAsHelm(), type);
@@ -60,7 +61,8 @@ public final class MadeUpCluster {
                         .formatted(RULES),
                 PodTemplateSpec.class);
         template.getSpec().getContainers().getFirst().setArgs(List.of(flags));
-        installations.add(new Installation(namespace, isController, 2, readyReplicas, PodTemplate.of(template)));
+        installations.add(
+                new Installation(namespace, isController, 2, readyReplicas, PodTemplate.of(template), "0.2.0"));
         return installations.getLast();
     }
 
@@ -79,17 +81,24 @@ public final class MadeUpCluster {
         pods.add(RolecallPod.of(pod));
     }
 
+    /** A ready pod, whose node has found this build under the image's name. */
+    public void podOfImage(Installation owner, String node, String image, String build) {
+        owner.pod().container().setImage(image);
+        pod(owner, node, READY.replace("ready:", "imageID: " + build + ", ready:"));
+    }
+
     public void leader(String namespace, LeaderReport report) {
         leases.orElseThrow().add(new ControllerLease(namespace, "rolecall", Optional.of(report)));
     }
 
     public ClusterSurvey survey() {
         PodListing listing = mayListPods
-                ? new PodListing(pods, true, Set.of())
+                ? new PodListing(pods, true, Set.of(), loggedVersions)
                 : new PodListing(
                         List.of(),
                         false,
-                        installations.stream().map(Installation::namespace).collect(toSet()));
+                        installations.stream().map(Installation::namespace).collect(toSet()),
+                        Map.of());
         return new ClusterSurvey(
                 new ClusterSurvey.Readings(askedAbout, installations, nodesBySelector, listing, leases));
     }

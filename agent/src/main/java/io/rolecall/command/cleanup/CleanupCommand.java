@@ -38,7 +38,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "cleanup",
         description =
-                "Release what Rolecall owns and lift the gate, and name the pods that this would evict or strand. It touches only the keys on a Node's owned list, and those that the rules file's permit covers. Give --all, -l or --node.",
+                "Take back what Rolecall has set and lift the gate, and name the pods that this would evict or strand. It touches only the keys that Rolecall added, and those that the rules file's permit covers. Give --all, -l or --node.",
         footer = {
             "  rolecall cleanup --all --keep-keys",
             "  rolecall cleanup --all --dry-run",

@@ -15,6 +15,7 @@ import io.rolecall.daemon.Mode;
 import io.rolecall.logging.LogFormat;
 import io.rolecall.logging.LogSetup;
 import io.rolecall.process.UsageException;
+import io.rolecall.process.Version;
 import io.rolecall.time.Durations;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -73,7 +74,7 @@ abstract class DaemonCommand extends Subcommand {
         super(terminal);
     }
 
-    /** {@code subject} completes the log's first line, which begins with "starting". */
+    /** {@code subject} follows "is starting" in the log's first line. {@code status} reads the version from that line. */
     final int runDaemon(Mode mode, RulesFile file, String subject) throws InterruptedException {
         DaemonOptions options = new DaemonOptions(
                 mode,
@@ -104,7 +105,8 @@ abstract class DaemonCommand extends Subcommand {
 
     void logStart(Logger log, String subject, RulesFile file) {
         log.info(
-                "starting {} with {}{}",
+                "Rolecall {} is starting {} with {}{}",
+                Version.current(),
                 subject,
                 Text.count(file.rules().rules().size(), "rule"),
                 dryRun ? ", as a dry run" : "");

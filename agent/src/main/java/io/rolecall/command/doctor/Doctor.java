@@ -11,6 +11,7 @@ import io.rolecall.core.node.NodeState;
 import io.rolecall.kube.client.ApiException;
 import io.rolecall.kube.client.ApiServer;
 import io.rolecall.process.Progress;
+import io.rolecall.process.Version;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,6 +86,8 @@ public final class Doctor {
                         pods.port(all, setup.hostNetwork() ? inspector.podsByNode(pods::takesPort) : new TreeMap<>())));
         if (setup.installed().isPresent()) {
             examineInstalled(setup, setup.installed().get(), inspector, nodes);
+        } else {
+            check("image", () -> ImageCheck.ofValues(setup.values().at("/image"), Version.current()));
         }
         Basis<FleetTrial> trial = nodes.value().isEmpty()
                 ? Basis.lacking(nodes.whyNot())
@@ -123,7 +126,7 @@ public final class Doctor {
         Basis<ClusterSurvey> survey = read(
                 "survey",
                 "list Rolecall's objects",
-                () -> surveyor.survey(Optional.of(installed.name()), Optional.of(installed)));
+                () -> surveyor.withVersions(surveyor.survey(Optional.of(installed.name()), Optional.of(installed))));
         check(
                 "pods",
                 nodes.probe(all -> survey.probe(found -> surveyor.podTrouble(found, installed, _ -> true)
@@ -131,6 +134,9 @@ public final class Doctor {
                                 .orElseGet(() ->
                                         Check.skip("these credentials may not list the pods in " + setup.namespace())))
                         .run()));
+        check(
+                "image",
+                survey.probe(found -> ImageCheck.ofPods(found.readings().pods().versions(installed))));
         if (installed.isController() && !installed.isDryRun()) {
             check("leader", survey.probe(pods::leader));
         }

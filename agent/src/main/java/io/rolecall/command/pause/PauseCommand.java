@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "pause",
         description =
-                "Have Rolecall leave nodes alone: no repair, no release, no change. Nodes that are still gated, or join later, are served. Give --all, -l or --node.",
+                "Have Rolecall leave nodes alone: it changes and repairs nothing there. Nodes that are still gated, or join later, are served. Give --all, -l or --node.",
         footer = {"  rolecall pause --all --reason 'the role tags are wrong'", "  rolecall pause --node ip-10-0-1-5"})
 public final class PauseCommand extends AnnotatingCommand {
     private static final String DEFAULT_REASON = "rolecall pause was run";

@@ -20,6 +20,8 @@ import java.util.Set;
  * @param dryRun whether Rolecall only logs what it would change there
  * @param waiting the plans that have been put off there, one for each installation
  * @param lastChange the latest that any installation has on record
+ * @param isFreshlyDisrupted whether that was a disruptive change with no approval, in the last day
+ * @param isOverdue whether a plan's wait has been over for a while, and it has neither gone ahead nor been held
  * @param pause the reason, if it is paused
  * @param podTrouble under a dry run, why the pod that serves it is missing or not ready
  */
@@ -37,6 +39,8 @@ record NodeStatus(
         boolean controllerMode,
         List<Waiting> waiting,
         Optional<History.LastChange> lastChange,
+        boolean isFreshlyDisrupted,
+        boolean isOverdue,
         Optional<String> pause,
         Optional<String> podTrouble) {
 

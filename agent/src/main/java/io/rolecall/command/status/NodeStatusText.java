@@ -7,6 +7,8 @@ import io.rolecall.cli.preview.PlanJson;
 import io.rolecall.cluster.Presence;
 import io.rolecall.core.Text;
 import io.rolecall.core.node.Change;
+import io.rolecall.core.node.History;
+import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.Problem;
 import io.rolecall.core.node.Waiting;
@@ -135,19 +137,18 @@ record NodeStatusText(NodeStatus status) {
         }
         if (status.verdict().isPutOff()
                 || (!status.isAttended() && !status.waiting().isEmpty())) {
-            // The cause of a removal tells how a tag has changed, which that of an addition does not.
-            String first = status.waiting().stream()
-                    .flatMap(plan -> plan.changes().stream())
-                    .min(Comparator.comparing(change -> change.after() != null))
-                    .map(change -> Text.printable(change.explained()))
-                    .orElse("a change that the record has no room for");
+            String first = describeForemost(status.waiting().stream().flatMap(plan -> plan.changes().stream()));
             int more = status.waiting().stream()
                             .mapToInt(plan -> plan.changes().size() + plan.unlisted())
                             .sum()
                     - 1;
             String heading = Stream.concat(
                             foremostWaiting().flatMap(Waiting::changeId).map(id -> "change " + id).stream(),
-                            waitsUntil().map(time -> "until " + time).stream())
+                            waitsUntil()
+                                    .map(time -> status.isOverdue()
+                                            ? "overdue, perhaps since the tags cannot be read"
+                                            : "until " + time)
+                                    .stream())
                     .collect(joining(", "));
             return (status.isAttended() ? "" : status.isHeld() ? "held, " : "waiting, ")
                     + (heading.isEmpty() ? "" : heading + ": ")
@@ -155,10 +156,15 @@ record NodeStatusText(NodeStatus status) {
                     + (more > 0 ? " (and " + more + " more)" : "");
         }
         if (!status.problems().isEmpty()) {
-            return describe(status.problems().getFirst())
+            return (status.pause().isPresent() ? "it is paused, but " : "")
+                    + describe(status.problems().getFirst())
                     + (status.problems().size() > 1
                             ? " (and " + (status.problems().size() - 1) + " more)"
                             : "");
+        }
+        if (status.verdict() == NodeVerdict.RIGHT && status.isFreshlyDisrupted()) {
+            History.LastChange last = status.lastChange().orElseThrow();
+            return "changed at " + last.time() + " with no approval: " + describeForemost(last.changes().stream());
         }
         return switch (status.verdict()) {
             case NO_CONTROLLER -> "nothing shows that a controller is at work; see its pods and their logs";
@@ -178,6 +184,14 @@ record NodeStatusText(NodeStatus status) {
                                 + " says why"
                         : "";
         };
+    }
+
+    /** The cause of a removal tells how a tag has changed, which that of an addition does not. A taint mostly follows from a role. */
+    private static String describeForemost(Stream<Change> changes) {
+        return changes.min(Comparator.comparing((Change change) -> change.after() != null)
+                        .thenComparing(change -> change.key() instanceof Key.Taint))
+                .map(change -> Text.printable(change.explained()))
+                .orElse("a change that the record has no room for");
     }
 
     ObjectNode json() {

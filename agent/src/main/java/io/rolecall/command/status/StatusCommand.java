@@ -24,6 +24,7 @@ import io.rolecall.kube.node.NodeDocument;
 import io.rolecall.kube.node.Nodes;
 import io.rolecall.process.UsageException;
 import java.io.IOException;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -105,8 +106,8 @@ public final class StatusCommand extends Subcommand {
     /** Reads all but the Nodes. A dry run leaves no record on a Node, so then its pods' logs are read too. */
     private StatusJudge survey(RulesFile given, Optional<String> only) throws IOException {
         Surveyor surveyor = new Surveyor(session.cluster());
-        ClusterSurvey survey =
-                surveyor.awaitReports(surveyor.survey(rules.installationName(instance), rules.installation()));
+        ClusterSurvey survey = surveyor.awaitReports(
+                surveyor.withVersions(surveyor.survey(rules.installationName(instance), rules.installation())));
         List<Installation> installed = survey.installations();
         Optional<PodTrouble> trouble = installed.size() == 1 && survey.isDryRun()
                 ? surveyor.podTrouble(
@@ -115,7 +116,10 @@ public final class StatusCommand extends Subcommand {
                         name -> only.map(name::equals).orElse(true))
                 : Optional.empty();
         return new StatusJudge(
-                survey, gate(given, installed), trouble.map(PodTrouble::byNode).orElse(_ -> Optional.empty()));
+                survey,
+                gate(given, installed),
+                trouble.map(PodTrouble::byNode).orElse(_ -> Optional.empty()),
+                InstantSource.system().instant());
     }
 
     /** The installation whose rules count: the only one that is asked about, unless other rules are given. */

@@ -10,11 +10,14 @@ import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.NodeState;
 import io.rolecall.core.node.Problem;
 import io.rolecall.core.node.Subject;
+import io.rolecall.core.node.Waiting;
 import io.rolecall.core.rules.Gate;
 import io.rolecall.core.safety.NodeVerdict;
 import io.rolecall.kube.lease.LeaderReport;
 import io.rolecall.kube.node.LedgerCodec;
 import io.rolecall.kube.node.NodeDocument;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -31,7 +34,13 @@ import java.util.stream.Stream;
  *
  * @param podTrouble gives what is wrong with the pod that serves a node. It is known only for a dry run, which leaves no record on the Node.
  */
-record StatusJudge(ClusterSurvey survey, Gate gate, Function<String, Optional<PodTrouble.Unready>> podTrouble) {
+record StatusJudge(
+        ClusterSurvey survey, Gate gate, Function<String, Optional<PodTrouble.Unready>> podTrouble, Instant now) {
+    private static final Duration FRESH_FOR = Duration.ofDays(1);
+
+    /** The read of the tags that ends a wait takes a moment, and clocks differ. */
+    private static final Duration OVERDUE_AFTER = Duration.ofSeconds(30);
+
     private static final Problem ROLLING_OUT = new Problem(
             Subject.Part.ROLLOUT, "a pod with earlier rules still serves it; wait for kubectl rollout status");
     private static final Problem POD_NOT_READY =
@@ -56,6 +65,13 @@ record StatusJudge(ClusterSurvey survey, Gate gate, Function<String, Optional<Po
         if (isServed && survey.hasEarlierRulesOn(node.name())) {
             problems.add(ROLLING_OUT);
         }
+        Optional<String> otherVersion = isServed ? survey.otherVersionOn(node.name()) : Optional.empty();
+        otherVersion.ifPresent(
+                clause -> problems.addFirst(
+                        new Problem(
+                                Subject.Part.VERSION,
+                                clause
+                                        + ", so a pause or a hold may be ignored; wait for the rollout, or run rolecall doctor --installed")));
 
         List<String> installations = Stream.concat(
                         Stream.of(Ledger.NO_INSTALLATION),
@@ -70,12 +86,23 @@ record StatusJudge(ClusterSurvey survey, Gate gate, Function<String, Optional<Po
             verdict = NodeVerdict.DRY_RUN;
         } else if (!isAttended) {
             verdict = survey.isControllerMode() ? NodeVerdict.NO_CONTROLLER : NodeVerdict.NO_AGENT;
+        } else if (onNode == NodeVerdict.PAUSED && otherVersion.isPresent()) {
+            // Only the pod can obey a pause, and an earlier version may not know of it.
+            verdict = NodeVerdict.PROBLEM;
         } else {
             verdict = onNode;
         }
 
         Map<Key, Ledger.Entry> owned = new TreeMap<>(node.ledger().entries());
         owned.values().removeIf(entry -> !survey.covers(entry.installation()));
+        List<Waiting> waiting = installations.stream()
+                .flatMap(name -> node.ledger().waitingOf(name).stream())
+                .toList();
+        Optional<History> latest = installations.stream()
+                .map(node.ledger()::history)
+                .filter(history -> history.lastChange().isPresent())
+                .max(Comparator.comparing(
+                        history -> history.lastChange().orElseThrow().time()));
         return new NodeStatus(
                 node.name(),
                 verdict,
@@ -88,14 +115,26 @@ record StatusJudge(ClusterSurvey survey, Gate gate, Function<String, Optional<Po
                 unserved,
                 dryRun,
                 survey.isControllerMode(),
-                installations.stream()
-                        .flatMap(name -> node.ledger().waitingOf(name).stream())
-                        .toList(),
-                installations.stream()
-                        .flatMap(name -> node.ledger().history(name).lastChange().stream())
-                        .max(Comparator.comparing(History.LastChange::time)),
+                waiting,
+                latest.flatMap(History::lastChange),
+                latest.filter(this::endsInAFreshDisruption).isPresent(),
+                waiting.stream().anyMatch(this::isOverdue),
                 onNode == NodeVerdict.PAUSED ? node.instructions().pause() : Optional.empty(),
                 trouble.map(PodTrouble.Unready::why));
+    }
+
+    private boolean endsInAFreshDisruption(History history) {
+        return history.lastDisruption().equals(history.lastChange().map(History.LastChange::time))
+                && history.lastDisruption()
+                        .filter(time -> now.isBefore(time.plus(FRESH_FOR)))
+                        .isPresent();
+    }
+
+    private boolean isOverdue(Waiting plan) {
+        return plan.stage() instanceof Waiting.Timed timed
+                && timed.until()
+                        .filter(end -> now.isAfter(end.plus(OVERDUE_AFTER)))
+                        .isPresent();
     }
 
     private Presence presence(NodeState node, boolean isServed, Optional<PodTrouble.Unready> trouble) {

@@ -41,6 +41,8 @@ public sealed interface Subject {
         ROLLOUT,
         /** Rolecall's own record on the Node. */
         STATE,
+        /** A pod of another version than the chart's serves the Node. */
+        VERSION,
         WATCH,
         WRITE_FIGHT;
 

@@ -11,7 +11,9 @@ public enum Metric {
     PROBLEMS("problems", "Problems that last now"),
     PROBLEMS_REPORTED("problems_reported_total", "Problems that have arisen"),
     UNDECIDED("undecided_rules", "Rules that are undecided now"),
-    WITHHELD("withheld_changes", "Changes held back by a refusal, a write fight or safety"),
+    WITHHELD(
+            "withheld_changes",
+            "Changes held back by a refusal, by safety, or because another program keeps undoing them"),
     POLICY_MISSING(
             "admission_policy_missing", "1 if the last check could not show that Rolecall's policy confines the agent"),
     CHANGES("changes_total", "Labels and taints written", "op", List.of("add", "change", "remove")),

@@ -5,9 +5,12 @@ import static io.rolecall.cluster.MadeUpCluster.UNREADY;
 import static io.rolecall.cluster.MadeUpCluster.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rolecall.cluster.Installation;
 import io.rolecall.cluster.MadeUpCluster;
 import io.rolecall.core.node.Change;
+import io.rolecall.core.node.Effect;
 import io.rolecall.core.node.History;
+import io.rolecall.core.node.Key;
 import io.rolecall.core.node.Ledger;
 import io.rolecall.core.node.Problem;
 import io.rolecall.core.node.Roles;
@@ -19,9 +22,11 @@ import io.rolecall.json.Json;
 import io.rolecall.kube.lease.LeaderReport;
 import io.rolecall.kube.node.LedgerCodec;
 import io.rolecall.kube.node.NodeDocument;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class StatusJudgeTest {
@@ -29,9 +34,10 @@ class StatusJudgeTest {
     private static final String PAUSED = "annotations: {rolecall.io/paused: a reason}";
 
     private final MadeUpCluster cluster = new MadeUpCluster();
+    private Instant now = Instant.EPOCH;
 
     private NodeStatus judge(NodeDocument node) {
-        return new StatusJudge(cluster.survey(), Gate.DEFAULT, _ -> Optional.empty()).judge(node);
+        return new StatusJudge(cluster.survey(), Gate.DEFAULT, _ -> Optional.empty(), now).judge(node);
     }
 
     private static NodeDocument recording(Ledger ledger) {
@@ -141,5 +147,70 @@ class StatusJudgeTest {
 
         assertThat(status.verdict()).isEqualTo(NodeVerdict.NO_AGENT);
         assertThat(new NodeStatusText(status).note()).startsWith("held").contains("remove label");
+    }
+
+    @Test
+    void aNodeWhosePodRunsAnotherVersionIsNotShownAsPaused() {
+        Installation agents = cluster.agents("rolecall");
+        cluster.podOfImage(agents, "a", "rolecall:0.1.0", "old");
+        cluster.podOfImage(agents, "b", "rolecall:0.2.0", "new");
+
+        NodeStatus behind = judge(node("a", PAUSED, ""));
+
+        assertThat(behind.verdict()).isEqualTo(NodeVerdict.PROBLEM);
+        assertThat(behind.needsAttention()).isTrue();
+        assertThat(new NodeStatusText(behind).note())
+                .contains("it is paused", "version 0.1.0", "the chart is 0.2.0", "may be ignored");
+        assertThat(judge(node("b", PAUSED, "")).verdict()).isEqualTo(NodeVerdict.PAUSED);
+    }
+
+    @Test
+    void oneReplicaOfAnotherVersionConcernsEveryNodeOfAController() {
+        cluster.podOfImage(cluster.controller("rolecall", 1), "b", "rolecall:0.1.0", "old");
+        cluster.leases = Optional.empty();
+
+        assertThat(judge(node("a")).problems())
+                .singleElement()
+                .matches(problem -> problem.isAbout(Subject.Part.VERSION));
+    }
+
+    @Test
+    void aDisruptionThatNobodyApprovedIsNotedForADayWithTheTagBehindIt() {
+        cluster.pod(cluster.agents("rolecall"), "a", READY);
+        List<Change> changes = List.of(
+                new Change(
+                        new Key.Taint(Roles.PREFIX + "db", Effect.NO_SCHEDULE),
+                        null,
+                        "true",
+                        "dedicated",
+                        "role db is granted"),
+                new Change(Roles.label("db"), null, "", "role", "tag node-role is web,db"));
+        History history = new History(
+                true,
+                Optional.of(History.LastChange.of(now, false, changes)),
+                Optional.of(now),
+                List.of(),
+                false,
+                Set.of());
+        NodeDocument node = recording(Ledger.EMPTY.withHistory("rolecall", history));
+
+        assertThat(new NodeStatusText(judge(node)).note()).contains("with no approval", "tag node-role is web,db");
+        now = now.plus(Duration.ofDays(1));
+        assertThat(new NodeStatusText(judge(node)).note()).doesNotContain("approval");
+    }
+
+    @Test
+    void aWaitThatIsLongOverPointsToTheCloud() {
+        cluster.pod(cluster.agents("rolecall"), "a", READY);
+        List<Change> changes = List.of(new Change(Roles.label("web"), "", null, "role", ""));
+        Waiting timed = Waiting.of(
+                new Waiting.Timed(Optional.of(now.plusSeconds(300))), now, changes, new Waiting.Identity("id", "r"));
+        NodeDocument node = recording(Ledger.EMPTY.withWaiting("rolecall", Optional.of(timed)));
+
+        assertThat(new NodeStatusText(judge(node)).note()).contains("until");
+        now = now.plusSeconds(400);
+        assertThat(new NodeStatusText(judge(node)).note())
+                .contains("overdue", "tags cannot be read")
+                .doesNotContain("until");
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.entry;
 
 import io.rolecall.json.Json;
 import io.rolecall.lab.Await;
+import io.rolecall.lab.Shell;
 import io.rolecall.lab.agent.Launch;
 import io.rolecall.lab.agent.RunningAgent;
 import io.rolecall.lab.cloud.FakeAws;
@@ -251,5 +252,22 @@ class DoctorInstalledIT extends DoctorScene {
                 """.formatted(
                                 kubelet.uri().getPort()))
                 .check();
+    }
+
+    @Test
+    void aPodOfAnotherVersionThanTheChartsIsNoticed() {
+        LabNode only = inPool("web");
+        assertThat(withValues("image: {tag: 0.1.0}"))
+                .anyMatch(check -> check.startsWith("image warn: image.tag is 0.1.0"));
+        installWith("--set=image.tag=0.1.0");
+        pod(only, READY);
+        only.annotate("rolecall.io/paused", "a reason");
+
+        assertThat(failure(checks(operator(), "--installed")))
+                .startsWith("image fail")
+                .contains(only.name(), "run 0.1.0");
+        Shell.Result status = laptop().run("status", "--installed", "-n", namespace, "--exit-code");
+        assertThat(status.out()).containsPattern(only.name() + " +problem .*it is paused, but .*a pod of version 0.1.0");
+        assertThat(status.exit()).isEqualTo(1);
     }
 }

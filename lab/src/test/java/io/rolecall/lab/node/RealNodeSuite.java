@@ -246,6 +246,12 @@ class RealNodeSuite {
         awaitReadyWith(NEW_RULES);
 
         assertThat(node.hasRole("second")).isTrue();
+        assertThat(Launch.withoutCloud()
+                        .env("KUBECONFIG", admin.kubeconfig().toString())
+                        .run("doctor", "--installed")
+                        .out())
+                .as("the image's tag names no version, so this comes from the pod's log")
+                .contains("the pods run version");
     }
 
     @Test
