@@ -27,7 +27,7 @@ import tools.jackson.databind.JsonNode;
 /** Parses every example in the docs, and follows every link and every test's name. {@link ManualIT} runs the examples. */
 class DocsIT {
     /** Words that a newcomer cannot guess. */
-    private static final List<String> TERMS = List.of("gated?", "undecided", "permit", "fights?");
+    private static final List<String> TERMS = List.of("gated?", "undecided", "permit");
 
     static Stream<Path> pages() throws IOException {
         return Example.pages();
@@ -44,6 +44,7 @@ class DocsIT {
         switch (example.language()) {
             case "text" -> assertThat(example.text()).isNotBlank();
             case "json" -> assertThat(Json.parseObject(example.text())).isPresent();
+
             case "hcl" -> Shell.output(Project.tool("tofu"), "fmt", "-check", "-diff", file.toString());
             case "yaml" -> checkYaml(example, file);
             case "console", "sh" -> example.calls().forEach(DocsIT::checkCall);
@@ -59,10 +60,6 @@ class DocsIT {
                 for (String document : example.text().split("(?m)^---\n", -1)) {
                     JsonNode object = YamlFile.load(Scratch.file("document.yaml", document));
                     assertThat(object.size()).isPositive();
-                    if (object.has("jobs")) {
-                        Shell.output(
-                                Project.tool("actionlint"), "-shellcheck", Project.tool("shellcheck"), file.toString());
-                    }
                 }
             }
         }
@@ -149,6 +146,6 @@ class DocsIT {
                         .mapToInt(
                                 page -> Text.pieces(Example.textOf(page), " \n").size())
                         .sum())
-                .isLessThanOrEqualTo(22_000);
+                .isLessThanOrEqualTo(16_000);
     }
 }

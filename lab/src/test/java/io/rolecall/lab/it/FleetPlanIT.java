@@ -280,9 +280,7 @@ class FleetPlanIT extends FleetScene {
         Scratch.write(
                 checkout.resolve("rolecall.cases.yaml"),
                 "cases: [{name: gpu, tags: {node-role: gpu}, expect: {roles: [gpu]}}]");
-        String workflow = Scratch.read(Project.path("docs/changing-rules.md"))
-                .replaceFirst("(?s).*```yaml\n(name:.*?)```.*", "$1");
-        String script = YamlFile.load(Scratch.file("workflow.yaml", workflow))
+        String script = YamlFile.load(Project.path("config/ci/preview.yaml"))
                 .at("/jobs/preview/steps")
                 .valueStream()
                 .toList()

@@ -31,10 +31,13 @@ class ManualIT extends FleetScene {
     private final Path directory = Scratch.directory("reader");
     private ControlPlane cluster;
 
-    /** The reference is left out, since its samples come from the commands' help and name files that it does not show. */
+    /**
+     * The reference is left out, since its samples come from the commands' help and name files that it does not show. The page on
+     * production needs more of a cluster, so {@link ProductionIT} follows that one.
+     */
     static Stream<Path> pages() throws IOException {
         return Example.pages()
-                .filter(page -> !page.endsWith("reference.md"))
+                .filter(page -> !page.endsWith("reference.md") && !page.endsWith("production.md"))
                 .filter(page -> Example.on(page).stream()
                         .anyMatch(example ->
                                 example.text().matches("(?s)cases:.*|(.*\n)?(\\$ )?(rolecall|helm|kubectl) .*")));
