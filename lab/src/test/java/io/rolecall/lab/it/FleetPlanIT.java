@@ -280,7 +280,7 @@ class FleetPlanIT extends FleetScene {
         Scratch.write(
                 checkout.resolve("rolecall.cases.yaml"),
                 "cases: [{name: gpu, tags: {node-role: gpu}, expect: {roles: [gpu]}}]");
-        String script = YamlFile.load(Project.path("config/ci/preview.yaml"))
+        String script = YamlFile.load(Project.path("docs/examples/preview.yaml"))
                 .at("/jobs/preview/steps")
                 .valueStream()
                 .toList()
