@@ -227,7 +227,9 @@ class ApprovalIT extends SafetyScene {
         String plan = operator().rules(edited).run("plan", "--all").check();
 
         assertThat(plan.lines().filter(line -> line.contains("approved: [")))
-                .singleElement().asString().doesNotContain(mistyped.changeId());
+                .singleElement()
+                .asString()
+                .doesNotContain(mistyped.changeId());
         assertThat(plan).containsPattern("held already.*\n +" + mistyped.changeId());
     }
 

@@ -267,7 +267,8 @@ class DoctorInstalledIT extends DoctorScene {
                 .startsWith("image fail")
                 .contains(only.name(), "run 0.1.0");
         Shell.Result status = laptop().run("status", "--installed", "-n", namespace, "--exit-code");
-        assertThat(status.out()).containsPattern(only.name() + " +problem .*it is paused, but .*a pod of version 0.1.0");
+        assertThat(status.out())
+                .containsPattern(only.name() + " +problem .*it is paused, but .*a pod of version 0.1.0");
         assertThat(status.exit()).isEqualTo(1);
     }
 }
