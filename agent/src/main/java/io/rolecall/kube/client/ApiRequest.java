@@ -31,6 +31,10 @@ public record ApiRequest(
         return new ApiRequest("GET", uri, JSON, "", "", TIME_LIMIT, life, false);
     }
 
+    public static ApiRequest post(URI uri, String json) {
+        return new ApiRequest("POST", uri, JSON, JSON, json, TIME_LIMIT, TIME_LIMIT, false);
+    }
+
     public static ApiRequest patch(URI uri, String accept, String contentType, String content) {
         return new ApiRequest("PATCH", uri, accept, contentType, content, TIME_LIMIT, TIME_LIMIT, false);
     }

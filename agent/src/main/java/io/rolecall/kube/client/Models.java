@@ -32,7 +32,7 @@ public final class Models {
     @JsonIgnoreProperties(value = "managedFields", ignoreUnknown = true)
     private interface WithoutManagedFields {}
 
-    /** It is set up on first use, which an agent reaches only after its first write. */
+    /** It is set up on first use, which an agent never reaches. */
     private static final class Lazy {
         static final KubernetesSerialization SERIALIZATION = new KubernetesSerialization(
                 JsonMapper.builder(JsonFactory.builder()

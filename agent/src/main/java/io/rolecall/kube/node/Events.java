@@ -1,19 +1,23 @@
 package io.rolecall.kube.node;
 
-import io.fabric8.kubernetes.api.model.Event;
-import io.fabric8.kubernetes.api.model.EventBuilder;
 import io.rolecall.core.Text;
 import io.rolecall.core.node.Change;
+import io.rolecall.json.Json;
 import io.rolecall.kube.client.ApiException;
+import io.rolecall.kube.client.ApiRequest;
 import io.rolecall.kube.client.ApiServer;
+import java.net.URI;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Events on a Node. Those of an object without a namespace go in {@code default}. */
 public record Events(ApiServer api) {
+    private static final String PATH = "/api/v1/namespaces/default/events";
+
     /** The limit of the newer Events API, through which others may read them. */
     private static final int MAX_MESSAGE = 1024;
 
@@ -60,29 +64,34 @@ public record Events(ApiServer api) {
         }
     }
 
+    /**
+     * This does not use fabric8's client, because the Event is all that an agent would use it for, and setting it up takes 4 MiB of memory
+     * on every node.
+     */
     public void send(Draft draft) throws ApiException {
         String time = draft.time().truncatedTo(ChronoUnit.SECONDS).toString();
-        Event event = new EventBuilder()
-                .withNewMetadata()
-                .withName(draft.name())
-                .withNamespace("default")
-                .endMetadata()
-                .withType(draft.reason().type)
-                .withReason(draft.reason().id)
-                .withMessage(draft.message())
-                .withCount(1)
-                .withFirstTimestamp(time)
-                .withLastTimestamp(time)
-                .withNewInvolvedObject()
-                .withApiVersion("v1")
-                .withKind("Node")
-                .withName(draft.nodeName())
-                .withUid(draft.nodeUid())
-                .endInvolvedObject()
-                .withNewSource("rolecall", draft.nodeName())
-                .build();
+        ObjectNode event = Json.object()
+                .put("apiVersion", "v1")
+                .put("kind", "Event")
+                .put("type", draft.reason().type)
+                .put("reason", draft.reason().id)
+                .put("message", draft.message())
+                .put("count", 1)
+                .put("firstTimestamp", time)
+                .put("lastTimestamp", time);
+        event.putObject("metadata").put("name", draft.name());
+        event.putObject("source").put("component", "rolecall").put("host", draft.nodeName());
+        event.putObject("involvedObject")
+                .put("apiVersion", "v1")
+                .put("kind", "Node")
+                .put("name", draft.nodeName())
+                .put("uid", draft.nodeUid());
+        ApiRequest request = ApiRequest.post(URI.create(api.address() + PATH), Json.write(event));
         try {
-            api.call(client -> client.resource(event).create());
+            if (!api.stream(request, answer -> Json.textInStream(answer, "kind"))
+                    .equals("Event")) {
+                throw new ApiException("the apiserver answered an Event with something other than the Event");
+            }
         } catch (ApiException e) {
             // An earlier attempt was stored, and only its reply was lost.
             if (e.status() != 409) {
