@@ -1,4 +1,4 @@
-/** What this process is given: its environment, its host's name and its standard streams. */
+/** What this process is given: its environment, its host's name, its heap and its standard streams. */
 @NullMarked
 package io.rolecall.process;
 

@@ -9,6 +9,7 @@ import io.rolecall.core.scheduling.RunningPod;
 import io.rolecall.core.scheduling.Workload;
 import io.rolecall.kube.client.ApiException;
 import io.rolecall.kube.client.ApiServer;
+import io.rolecall.process.HeapTrimmer;
 import io.rolecall.process.Progress;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -75,6 +76,7 @@ public record PodAssessor(ApiServer cluster, Progress progress, OtherNodes other
             throws ApiException {
         List<Harmed> harmed = new ArrayList<>();
         AtomicInteger seen = new AtomicInteger();
+        HeapTrimmer heap = new HeapTrimmer();
         // The replicas of a workload have equal demands, and one copy of those does for them all.
         Map<List<?>, Workload> demands = new HashMap<>();
         Optional<String> onlyNode =
@@ -82,6 +84,7 @@ public record PodAssessor(ApiServer cluster, Progress progress, OtherNodes other
         Consumer<RunningPod> judgeOne = listed -> {
             RunningPod pod = withAffinityOfOwner(listed, daemonSets);
             progress.update("Checking pods", seen.incrementAndGet());
+            heap.trimIfGrown();
             Optional.ofNullable(changing.get(pod.node()))
                     .flatMap(node -> node.harmTo(pod))
                     .ifPresent(harm -> {

@@ -16,6 +16,7 @@ import io.rolecall.kube.client.ApiServer;
 import io.rolecall.kube.lease.LeaderElection;
 import io.rolecall.kube.lease.LeaderReport;
 import io.rolecall.kube.node.NodeDocument;
+import io.rolecall.process.HeapTrimmer;
 import io.rolecall.process.HostName;
 import io.rolecall.time.Signal;
 import jakarta.annotation.PreDestroy;

@@ -1,12 +1,13 @@
-package io.rolecall.daemon.controller;
+package io.rolecall.process;
 
 import java.lang.ref.WeakReference;
 
 /**
  * Keeps the heap near to what the fleet needs. The collector lets the heap grow far before it collects any old garbage, such as the
- * earlier copies of Nodes. So a limit that suits the largest fleet would in time be the memory that every fleet takes. For one thread only.
+ * earlier copies of Nodes, or the pages of a long list. So a limit that suits the largest fleet would in time be the memory that every
+ * fleet takes. For one thread only.
  */
-final class HeapTrimmer {
+public final class HeapTrimmer {
     private static final long MOST_GROWTH = 20 * 1024 * 1024;
 
     private long usedAfterTrimming = used();
@@ -15,7 +16,7 @@ final class HeapTrimmer {
     private WeakReference<Object> bait = new WeakReference<>(new Object());
 
     /** New objects come and go by themselves, so it judges the heap only just after some have been collected. */
-    void trimIfGrown() {
+    public void trimIfGrown() {
         if (!bait.refersTo(null)) {
             return;
         }
