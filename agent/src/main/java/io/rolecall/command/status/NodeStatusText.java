@@ -28,6 +28,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** What the report of {@code status} says of one node. */
 record NodeStatusText(NodeStatus status) {
+    private static final int MAX_RULE_LIST = 80;
 
     @Nullable
     Style style() {
@@ -137,23 +138,7 @@ record NodeStatusText(NodeStatus status) {
         }
         if (status.verdict().isPutOff()
                 || (!status.isAttended() && !status.waiting().isEmpty())) {
-            String first = describeForemost(status.waiting().stream().flatMap(plan -> plan.changes().stream()));
-            int more = status.waiting().stream()
-                            .mapToInt(plan -> plan.changes().size() + plan.unlisted())
-                            .sum()
-                    - 1;
-            String heading = Stream.concat(
-                            foremostWaiting().flatMap(Waiting::changeId).map(id -> "change " + id).stream(),
-                            waitsUntil()
-                                    .map(time -> status.isOverdue()
-                                            ? "overdue, perhaps since the tags cannot be read"
-                                            : "until " + time)
-                                    .stream())
-                    .collect(joining(", "));
-            return (status.isAttended() ? "" : status.isHeld() ? "held, " : "waiting, ")
-                    + (heading.isEmpty() ? "" : heading + ": ")
-                    + first
-                    + (more > 0 ? " (and " + more + " more)" : "");
+            return noteOnWaiting();
         }
         if (!status.problems().isEmpty()) {
             return (status.pause().isPresent() ? "it is paused, but " : "")
@@ -164,7 +149,7 @@ record NodeStatusText(NodeStatus status) {
         }
         if (status.verdict() == NodeVerdict.RIGHT && status.isFreshlyDisrupted()) {
             History.LastChange last = status.lastChange().orElseThrow();
-            return "changed at " + last.time() + " with no approval: " + describeForemost(last.changes().stream());
+            return "changed at " + last.time() + " with no approval: " + summarise(last.changes(), last.unlisted());
         }
         return switch (status.verdict()) {
             case NO_CONTROLLER -> "nothing shows that a controller is at work; see its pods and their logs";
@@ -186,12 +171,53 @@ record NodeStatusText(NodeStatus status) {
         };
     }
 
-    /** The cause of a removal tells how a tag has changed, which that of an addition does not. A taint mostly follows from a role. */
-    private static String describeForemost(Stream<Change> changes) {
-        return changes.min(Comparator.comparing((Change change) -> change.after() != null)
-                        .thenComparing(change -> change.key() instanceof Key.Taint))
-                .map(change -> Text.printable(change.explained()))
-                .orElse("a change that the record has no room for");
+    private String noteOnWaiting() {
+        String heading = Stream.concat(
+                        foremostWaiting().flatMap(Waiting::changeId).map(id -> "change " + id).stream(),
+                        waitsUntil().map(time -> status.isOverdue() ? overdue() : "until " + time).stream())
+                .collect(joining(", "));
+        return (status.isAttended() ? "" : status.isHeld() ? "held, " : "waiting, ")
+                + (heading.isEmpty() ? "" : heading + ": ")
+                + summarise(
+                        status.waiting().stream()
+                                .flatMap(plan -> plan.changes().stream())
+                                .toList(),
+                        status.waiting().stream().mapToInt(Waiting::unlisted).sum());
+    }
+
+    private String overdue() {
+        if (!status.isAttended()) {
+            return "overdue";
+        }
+        return status.problems().isEmpty()
+                ? "overdue, perhaps since the tags cannot be read"
+                : "overdue (" + describe(status.problems().getFirst()) + ")";
+    }
+
+    /**
+     * Explains the change that is likeliest to show a wrong tag. It names the rules behind the others, which may have quite another cause.
+     * A taint mostly follows from a role. The cause of a removal tells how a tag has changed, which that of an addition does not.
+     */
+    private static String summarise(List<Change> changes, int unlisted) {
+        Optional<Change> foremost = changes.stream()
+                .min(Comparator.comparing((Change change) -> change.key() instanceof Key.Taint)
+                        .thenComparing(change -> change.after() != null));
+        if (foremost.isEmpty()) {
+            return Text.count(unlisted, "change") + " that the record has no room for";
+        }
+        String otherRules = changes.stream()
+                .map(Change::rule)
+                .filter(rule -> !rule.equals(foremost.get().rule()))
+                .distinct()
+                .map(rule -> "rule " + rule)
+                .collect(joining(", "));
+        int more = changes.size() + unlisted - 1;
+        return Text.printable(foremost.get().explained()
+                + (more == 0
+                        ? ""
+                        : " (and " + more + " more"
+                                + (otherRules.isEmpty() ? "" : "; also " + Text.abbreviate(otherRules, MAX_RULE_LIST))
+                                + ")"));
     }
 
     ObjectNode json() {

@@ -32,6 +32,7 @@ import org.junit.jupiter.api.Test;
 class StatusJudgeTest {
     private static final String GATE = "taints: [{key: " + Gate.DEFAULT.taint() + ", effect: NoSchedule}]";
     private static final String PAUSED = "annotations: {rolecall.io/paused: a reason}";
+    private static final Change LOSES_WEB = new Change(Roles.label("web"), "", null, "role", "");
 
     private final MadeUpCluster cluster = new MadeUpCluster();
     private Instant now = Instant.EPOCH;
@@ -199,13 +200,45 @@ class StatusJudgeTest {
         assertThat(new NodeStatusText(judge(node)).note()).doesNotContain("approval");
     }
 
+    private NodeDocument waitingFiveMinutesFor(Change... changes) {
+        Waiting timed = Waiting.of(
+                new Waiting.Timed(Optional.of(now.plusSeconds(300))),
+                now,
+                List.of(changes),
+                new Waiting.Identity("id", "r"));
+        return recording(Ledger.EMPTY.withWaiting("rolecall", Optional.of(timed)));
+    }
+
+    @Test
+    void aWrongTagDoesNotPassForTheRollbackThatWaitsWithIt() {
+        cluster.pod(cluster.agents("rolecall"), "a", READY);
+        NodeDocument node = waitingFiveMinutesFor(
+                new Change(new Key.Taint("managed", Effect.NO_SCHEDULE), "true", null, "everyone", "the rule is gone"),
+                new Change(Roles.label("gpu"), null, "", "role", "tag node-role is web,gpu"));
+
+        assertThat(new NodeStatusText(judge(node)).note())
+                .contains("tag node-role is web,gpu")
+                .endsWith("(and 1 more; also rule everyone)");
+    }
+
+    @Test
+    void aWaitThatIsLongOverIsNotBlamedOnTheCloudIfTheAgentIsUnreadyOrGone() {
+        Installation agents = cluster.agents("rolecall");
+        cluster.pod(agents, "b", READY);
+        NodeDocument node = waitingFiveMinutesFor(LOSES_WEB);
+        now = now.plusSeconds(400);
+        assertThat(new NodeStatusText(judge(node)).note()).contains("overdue").doesNotContain("tags");
+
+        cluster.pod(agents, "a", UNREADY);
+        assertThat(new NodeStatusText(judge(node)).note())
+                .contains("overdue", "its pod is not ready")
+                .doesNotContain("tags");
+    }
+
     @Test
     void aWaitThatIsLongOverPointsToTheCloud() {
         cluster.pod(cluster.agents("rolecall"), "a", READY);
-        List<Change> changes = List.of(new Change(Roles.label("web"), "", null, "role", ""));
-        Waiting timed = Waiting.of(
-                new Waiting.Timed(Optional.of(now.plusSeconds(300))), now, changes, new Waiting.Identity("id", "r"));
-        NodeDocument node = recording(Ledger.EMPTY.withWaiting("rolecall", Optional.of(timed)));
+        NodeDocument node = waitingFiveMinutesFor(LOSES_WEB);
 
         assertThat(new NodeStatusText(judge(node)).note()).contains("until");
         now = now.plusSeconds(400);
