@@ -31,7 +31,7 @@ import java.util.function.Function;
  * @param isSparedForYouth whether it is disruptive, and goes ahead at once only since the Node is young
  * @param changeId the id by which it can be approved; empty if it needs no approval
  * @param whyHeld a clause, if it would be held
- * @param isPutOffAlready whether this very change waits or is held on the Node now, so that it does not come from an edit to the rules
+ * @param isNodePutOffAlready whether it has an id, and some plan waits or is held on the Node now. It may carry that one with it.
  */
 public record PlanForecast(
         NodeVerdict verdict,
@@ -39,7 +39,7 @@ public record PlanForecast(
         boolean isSparedForYouth,
         Optional<String> changeId,
         String whyHeld,
-        boolean isPutOffAlready) {
+        boolean isNodePutOffAlready) {
     public static final PlanForecast AT_ONCE =
             new PlanForecast(NodeVerdict.RIGHT, false, false, Optional.empty(), "", false);
 
@@ -111,13 +111,11 @@ public record PlanForecast(
                 isSpared,
                 goesUnapproved && !isSpared ? Optional.empty() : check.changeId(),
                 step instanceof Step.Hold hold ? hold.reason() : "",
-                check.changeId().isPresent()
-                        && node.ledger().waiting().values().stream()
-                                .anyMatch(waiting -> waiting.changeId().equals(check.changeId())));
+                check.changeId().isPresent() && !node.ledger().waiting().isEmpty());
     }
 
     private PlanForecast heldBecause(String reason) {
-        return new PlanForecast(NodeVerdict.HELD, false, false, changeId, reason, isPutOffAlready);
+        return new PlanForecast(NodeVerdict.HELD, false, false, changeId, reason, isNodePutOffAlready);
     }
 
     /** Whether listing its id in {@code safety.approved} would spare the plan a wait or a hold. */

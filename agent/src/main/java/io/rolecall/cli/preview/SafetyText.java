@@ -59,7 +59,7 @@ public record SafetyText(RuleSet rules, Printer printer) {
         printer.section(heading, names.isEmpty() ? List.of() : List.of(printer.paint(Style.NOTICE, Text.nodes(names))));
     }
 
-    /** People paste this line, so it leaves out what was held before their edit, which may be somebody's typo. */
+    /** People paste this line, so it leaves out the nodes where something was held before their edit, which may be somebody's typo. */
     private void printHowToApprove(Stream<PlanForecast> forecasts) {
         Set<String> ids = new TreeSet<>();
         Set<String> putOffAlready = new TreeSet<>();
@@ -67,10 +67,10 @@ public record SafetyText(RuleSet rules, Printer printer) {
                 .filter(PlanForecast::lacksApproval)
                 .forEach(forecast -> forecast.changeId()
                         .filter(id -> !safety().approved().contains(id))
-                        .ifPresent((forecast.isPutOffAlready() ? putOffAlready : ids)::add));
+                        .ifPresent((forecast.isNodePutOffAlready() ? putOffAlready : ids)::add));
         ids.removeAll(putOffAlready);
         printer.section(
-                "These changes wait or are held already, and may be mistakes; to approve one, run rolecall approve ID or list it in safety.approved",
+                "These ids are for nodes where a change waits or is held already, so they may include a mistake; read their changes above before you approve one",
                 List.copyOf(putOffAlready));
         printer.section(
                 "If these changes are meant, add this under safety in the rules, and they go ahead with no wait",

@@ -233,6 +233,29 @@ class ApprovalIT extends SafetyScene {
         assertThat(plan).containsPattern("held already.*\n +" + mistyped.changeId());
     }
 
+    @Test
+    void theApprovalThatPlanPrintsLeavesOutAHeldTypoOnANodeThatTheEditChangesToo() {
+        serve(Mode.CONTROLLER, Cloud.AWS, ALWAYS_HELD, "web", "ingress");
+        Machine mistyped = machines.getLast();
+        mistyped.tag("ingres");
+        await("the typo is held", mistyped::isHeld);
+        String edited = ALWAYS_HELD.replace("when: {roles: batch}", "when: {roles: '*'}");
+
+        String line = operator()
+                .rules(edited)
+                .run("plan", "--all")
+                .check()
+                .lines()
+                .filter(each -> each.contains("approved: ["))
+                .findFirst()
+                .orElseThrow();
+
+        JsonNode plans = json(operator().rules(edited).run("plan", "--all", "-o", "json"));
+        assertThat(line)
+                .contains(Json.text(entry(plans, machines.getFirst().node()), "changeId"))
+                .doesNotContain(Json.text(entry(plans, mistyped.node()), "changeId"));
+    }
+
     @ParameterizedTest
     @EnumSource(Mode.class)
     void aChangeOfRulesCanCarryTheApprovalThatPlanPrintsForIt(Mode mode) {
