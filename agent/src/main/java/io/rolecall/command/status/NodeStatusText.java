@@ -93,9 +93,13 @@ record NodeStatusText(NodeStatus status) {
         List<String> lines = new ArrayList<>();
         changes.forEach(change -> lines.add("    " + Text.printable(change.explained())));
         if (unlisted > 0) {
-            lines.add("    " + Text.count(unlisted, "change") + " that the record has no room for");
+            lines.add("    " + describeUnlisted(unlisted));
         }
         return lines;
+    }
+
+    private static String describeUnlisted(int unlisted) {
+        return Text.count(unlisted, "change") + " that the record has no room for";
     }
 
     /** The plan that the node's row is about. A hold matters more than a wait. */
@@ -203,7 +207,7 @@ record NodeStatusText(NodeStatus status) {
                 .min(Comparator.comparing((Change change) -> change.key() instanceof Key.Taint)
                         .thenComparing(change -> change.after() != null));
         if (foremost.isEmpty()) {
-            return Text.count(unlisted, "change") + " that the record has no room for";
+            return describeUnlisted(unlisted);
         }
         String otherRules = changes.stream()
                 .map(Change::rule)

@@ -218,37 +218,21 @@ class ApprovalIT extends SafetyScene {
 
     @Test
     void theApprovalThatPlanPrintsLeavesOutATypoThatIsHeldAlready() {
-        serve(Mode.CONTROLLER, Cloud.AWS, ALWAYS_HELD, "web", "ingress");
-        Machine mistyped = machines.getLast();
-        mistyped.tag("ingres");
-        await("the typo is held", mistyped::isHeld);
+        Machine mistyped = holdATypoBesideAWebNode();
         String edited = ALWAYS_HELD.replace("when: {roles: batch}", "when: {roles: web}");
 
         String plan = operator().rules(edited).run("plan", "--all").check();
 
-        assertThat(plan.lines().filter(line -> line.contains("approved: [")))
-                .singleElement()
-                .asString()
-                .doesNotContain(mistyped.changeId());
+        assertThat(approvalLine(plan)).doesNotContain(mistyped.changeId());
         assertThat(plan).containsPattern("held already.*\n +" + mistyped.changeId());
     }
 
     @Test
     void theApprovalThatPlanPrintsLeavesOutAHeldTypoOnANodeThatTheEditChangesToo() {
-        serve(Mode.CONTROLLER, Cloud.AWS, ALWAYS_HELD, "web", "ingress");
-        Machine mistyped = machines.getLast();
-        mistyped.tag("ingres");
-        await("the typo is held", mistyped::isHeld);
+        Machine mistyped = holdATypoBesideAWebNode();
         String edited = ALWAYS_HELD.replace("when: {roles: batch}", "when: {roles: '*'}");
 
-        String line = operator()
-                .rules(edited)
-                .run("plan", "--all")
-                .check()
-                .lines()
-                .filter(each -> each.contains("approved: ["))
-                .findFirst()
-                .orElseThrow();
+        String line = approvalLine(operator().rules(edited).run("plan", "--all").check());
 
         JsonNode plans = json(operator().rules(edited).run("plan", "--all", "-o", "json"));
         assertThat(line)
@@ -266,15 +250,8 @@ class ApprovalIT extends SafetyScene {
                 ? new String[] {"--node", machines.getFirst().node().name(), "--tag", "node-role=web"}
                 : new String[] {"--all"};
 
-        String line = operator()
-                .rules(renamed)
-                .flags(nodes)
-                .run("plan")
-                .check()
-                .lines()
-                .filter(each -> each.contains("approved: ["))
-                .findFirst()
-                .orElseThrow();
+        String line =
+                approvalLine(operator().rules(renamed).flags(nodes).run("plan").check());
         rollOut(renamed + "safety:\n" + line);
 
         awaitAll(
@@ -352,6 +329,21 @@ class ApprovalIT extends SafetyScene {
     }
 
     /** A kubelet may write through the status too, so both ways are tried. A null value removes the key. */
+    private Machine holdATypoBesideAWebNode() {
+        serve(Mode.CONTROLLER, Cloud.AWS, ALWAYS_HELD, "web", "ingress");
+        Machine mistyped = machines.getLast();
+        mistyped.tag("ingres");
+        await("the typo is held", mistyped::isHeld);
+        return mistyped;
+    }
+
+    private static String approvalLine(String plan) {
+        List<String> lines =
+                plan.lines().filter(line -> line.contains("approved: [")).toList();
+        assertThat(lines).hasSize(1);
+        return lines.getFirst();
+    }
+
     private static void assertRefused(Kube caller, LabNode target, String section, String key, String value) {
         ObjectNode patch = Json.object();
         patch.putObject("metadata").putObject(section).put(key, value);
